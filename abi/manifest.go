@@ -1,0 +1,83 @@
+package abi
+
+// EvalType names a function's shape: what it is given and what it gives back.
+type EvalType string
+
+// The eval types. No function declares WindowAgg: an aggregate that is called with a frame has it.
+const (
+	Scalar         EvalType = "scalar"
+	ScalarIter     EvalType = "scalar_iter"
+	Table          EvalType = "table"
+	MapIter        EvalType = "map_iter"
+	GroupedAgg     EvalType = "grouped_agg"
+	GroupedAggIter EvalType = "grouped_agg_iter"
+	WindowAgg      EvalType = "window_agg"
+	GroupedMap     EvalType = "grouped_map"
+	GroupedMapIter EvalType = "grouped_map_iter"
+	CogroupedMap   EvalType = "cogrouped_map"
+	Stateful       EvalType = "stateful"
+	StatefulInit   EvalType = "stateful_init"
+)
+
+// Manifest is a module's own account of its functions.
+type Manifest struct {
+	// Requires names host features that the module cannot work without.
+	Requires  []string   `json:"requires,omitempty"`
+	Functions []Function `json:"functions"`
+}
+
+// Function describes one function of a module.
+type Function struct {
+	Name     string   `json:"name"`
+	EvalType EvalType `json:"eval_type"`
+	Doc      string   `json:"doc,omitempty"`
+	// Args are column arguments. A function has either these or Input.
+	Args []Field `json:"args,omitempty"`
+	// Key are the key columns, which match by position.
+	Key []Field `json:"key,omitempty"`
+	// Input, Right and Initial are rows: structs whose fields match columns by name, or AnyFormat.
+	Input   *Field `json:"input,omitempty"`
+	Right   *Field `json:"right,omitempty"`
+	Initial *Field `json:"initial,omitempty"`
+	// Constants are values fixed in the call. They follow Args.
+	Constants []Field `json:"constants,omitempty"`
+	Result    Field   `json:"result"`
+	// WholeGroups asks that each side of a cogroup come in one piece.
+	WholeGroups bool       `json:"whole_groups,omitempty"`
+	State       []Variable `json:"state,omitempty"`
+	Timers      bool       `json:"timers,omitempty"`
+}
+
+// AnyFormat is the format of a field whose type is settled at bind time.
+const AnyFormat = "*"
+
+// Field is a named type.
+type Field struct {
+	Name string `json:"name,omitempty"`
+	// Format is an Arrow C Data Interface format string, or AnyFormat.
+	Format   string            `json:"format"`
+	Nullable bool              `json:"nullable,omitempty"`
+	Children []Field           `json:"children,omitempty"`
+	Metadata map[string]string `json:"metadata,omitempty"`
+}
+
+// VariableKind says what a state variable holds for each key.
+type VariableKind string
+
+// The kinds of state variable.
+const (
+	ValueVariable VariableKind = "value"
+	ListVariable  VariableKind = "list"
+	MapVariable   VariableKind = "map"
+)
+
+// Variable describes a stateful function's variable.
+type Variable struct {
+	Name string       `json:"name"`
+	Kind VariableKind `json:"kind"`
+	// Key is set for a map alone.
+	Key   *Field `json:"key,omitempty"`
+	Value Field  `json:"value"`
+	// TTLMillis is how long an item lives after it was written. Zero is for ever.
+	TTLMillis int64 `json:"ttl_ms,omitempty"`
+}
