@@ -66,21 +66,29 @@ func Format(t arrow.DataType) string {
 	return ""
 }
 
+// FromFormat is the reverse of Format.
+func FromFormat(format string, children []arrow.Field) (arrow.DataType, error) {
+	var t arrow.DataType
+	if strings.HasPrefix(format, "+") {
+		t = nested(format, children)
+	} else if len(children) == 0 {
+		t = flat(format)
+	}
+	if t == nil {
+		return nil, fmt.Errorf("the format %.40q with %d children is no type of the ABI", format, len(children))
+	}
+	return t, nil
+}
+
 // FromField resolves a field that a guest declared.
 func FromField(f abi.Field) (arrow.Field, error) {
 	children, err := FromFields(f.Children)
 	if err != nil {
 		return arrow.Field{}, err
 	}
-	var t arrow.DataType
-	if strings.HasPrefix(f.Format, "+") {
-		t = nested(f.Format, children)
-	} else if len(children) == 0 {
-		t = flat(f.Format)
-	}
-	if t == nil {
-		return arrow.Field{}, fmt.Errorf("field %q has the format %q with %d children, which is no type of the ABI",
-			f.Name, f.Format, len(children))
+	t, err := FromFormat(f.Format, children)
+	if err != nil {
+		return arrow.Field{}, fmt.Errorf("field %q: %w", f.Name, err)
 	}
 	field := arrow.Field{Name: f.Name, Type: t, Nullable: f.Nullable || t.ID() == arrow.NULL}
 	if len(f.Metadata) > 0 {
