@@ -1,0 +1,91 @@
+//go:build wasip1
+
+package glue
+
+import (
+	"unsafe"
+
+	"github.com/wasmudf/wasmudf/guests/go/internal/repr"
+)
+
+// Call is one binding of a function. It counts the result rows that wait in the function's
+// writers, and emits them.
+type Call struct {
+	// Place is the row or group that is being evaluated, for failures.
+	Place int64
+
+	run      func()
+	group    int64 // the ordinal to ask for next; one for all streams, as it may never decrease
+	failFast bool
+	stopped  bool // the host wants no more output from this run
+	clocks   repr.Clocks
+
+	finish          func() Addr
+	rows, maxRows   int
+	bytes, maxBytes int // bytes leaves out what varies in size
+	rowBytes        int
+	errors          []cRowError
+	messages        []string // keeps alive what errors points at
+	emit            cEmit
+}
+
+func (c *Call) configure(r *cRequest) {
+	c.failFast = r.flags&flagFailFast != 0
+	c.maxRows, c.maxBytes = int(r.batchRows), int(r.batchBytes)
+	c.clocks = repr.Clocks{ProcessingTime: r.processingTime, Watermark: r.watermark}
+}
+
+// SetResult says how many bytes each result row takes at least, and what finishes the writers.
+func (c *Call) SetResult(rowBytes int, finish func() Addr) {
+	c.rowBytes, c.finish = rowBytes, finish
+}
+
+// Add counts a row that was just written, and reports whether it is time to Flush. varying is the
+// size of the strings and lists in all waiting rows.
+func (c *Call) Add(varying int) bool {
+	c.rows++
+	c.bytes += c.rowBytes
+	return c.rows >= c.maxRows || c.bytes+varying >= c.maxBytes
+}
+
+// AddBatch counts n rows that were written at once.
+func (c *Call) AddBatch(n int) { c.rows += n }
+
+// RowError attaches err to the next row to be added, which must be null.
+func (c *Call) RowError(err error) {
+	if c.failFast {
+		c.Fail(err)
+		return
+	}
+	message := err.Error()
+	c.messages = append(c.messages, message)
+	c.errors = append(c.errors, cRowError{uint32(c.rows), bytesOf(message)})
+	c.bytes += len(message)
+}
+
+// Fail ends the call with err. It returns only after a stop, when input is cut short and errors
+// mean nothing.
+func (c *Call) Fail(err error) {
+	if !c.stopped {
+		hostFail(failError, c.Place, err.Error())
+	}
+}
+
+// Flush emits the waiting rows, and reports whether the host wants more.
+func (c *Call) Flush() bool {
+	if c.rows == 0 {
+		return !c.stopped
+	}
+	c.emit.size = uint32(unsafe.Sizeof(c.emit))
+	c.emit.rows = c.finish()
+	c.emit.errorCount = uint32(len(c.errors))
+	c.emit.errors = addrOfSlice(c.errors)
+	c.stopped = c.stopped || hostEmit(addrOf(&c.emit)) == emitStop
+
+	c.rows, c.bytes = 0, 0
+	if len(c.errors) > 0 {
+		clear(c.messages)
+		c.errors, c.messages = c.errors[:0], c.messages[:0]
+	}
+	return !c.stopped
+}

@@ -1,0 +1,39 @@
+// Package repr holds the insides of package udf's types, so that package glue can fill them in
+// while users see no fields. Each udf type is a struct whose only field is the type of the same
+// name here.
+package repr
+
+// Column is four words, the most that the compiler keeps in registers. A larger struct would be
+// passed around with memory.copy.
+type Column[T any] struct {
+	Values []T
+	// Nulls points at the first of len(Values) flags. It is nil if no row is null.
+	Nulls *bool
+}
+
+// Value keeps its content in Store, or in Local if it has no Store.
+type Value[T any] struct {
+	Store   Store[T]
+	Local   T
+	Present bool
+}
+
+// Store is a value variable in the host, for whichever key is being evaluated.
+type Store[T any] interface {
+	Get() (T, bool)
+	Set(T)
+	Clear()
+}
+
+// Context is one word, since it is passed once for each key. Clocks is nil outside a guest.
+type Context struct {
+	Clocks *Clocks
+}
+
+// Clocks are a micro-batch's times, in milliseconds since 1970, or NoClock.
+type Clocks struct {
+	ProcessingTime, Watermark int64
+}
+
+// NoClock is the value of a clock that does not exist.
+const NoClock int64 = -1 << 63

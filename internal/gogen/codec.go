@@ -1,0 +1,129 @@
+package gogen
+
+import (
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/wasmudf/wasmudf/abi"
+)
+
+// codec writes the code that moves values of one Go type. The expressions that it is given are
+// free of side effects, so it may repeat them.
+type codec interface {
+	goType() types.Type
+	// field is the Arrow type, without a name.
+	field() abi.Field
+	// reader and writer add what they need to g's binding.
+	reader(g *function) reader
+	writer(g *function) writer
+	// encode adds a value to the glue.Encoder _e, and decode sets a zero dst from the glue.Decoder _d.
+	encode(g *function, value string)
+	decode(g *function, dst string)
+}
+
+// reader writes the code that reads one array.
+type reader struct {
+	// validity is its glue.Validity.
+	validity string
+	// slice is all its values, if the array is a slice of the Go type as it stands.
+	slice string
+	// load points it at an array. With borrow, values may point into the block.
+	load func(array string, borrow bool)
+	// read sets dst to row i, which is not null unless the type is nullable. It overwrites whatever
+	// an earlier read put in dst, so one variable can serve many rows without being cleared.
+	read func(dst, i string)
+	// elem, for a pointer, reads what it points at.
+	elem *reader
+}
+
+// writer writes the code that builds one array.
+type writer struct {
+	// at is its writer in package glue.
+	at string
+	// direct says that at is a glue.FixedWriter of the Go type itself.
+	direct bool
+	// put adds a row, and pad a row that stands behind a null.
+	put func(value string)
+	pad func()
+	// finish is an expression for the finished array.
+	finish string
+	// width is the bytes that every row takes, and varying are expressions for the bytes beyond.
+	width   int
+	varying []string
+}
+
+func (w writer) putNull(g *function) {
+	g.line("%s.MarkNull(%[1]s.Len())", w.at)
+	w.pad()
+}
+
+// typed is embedded in every codec.
+type typed struct{ typ types.Type }
+
+func (t typed) goType() types.Type { return t.typ }
+
+// variable declares a variable of c's type.
+func (g *function) variable(c codec) string {
+	name := g.local("v")
+	g.line("var %s %s\n_ = %[1]s", name, g.typeName(c.goType()))
+	return name
+}
+
+// namedCodecs has, by qualified name, the types that are not treated as their underlying type.
+// Their own files add them.
+var namedCodecs = map[string]func(t types.Type) codec{}
+
+func codecFor(t types.Type) (codec, error) { return resolve(t, nil) }
+
+// resolve finds the codec of t, which lies inside the types in outer.
+func resolve(t types.Type, outer []types.Type) (codec, error) {
+	name := qualifiedName(t)
+	if named := namedCodecs[name]; named != nil {
+		return named(t), nil
+	}
+	if strings.HasPrefix(name, udfPath+".") || iterItems(t) != nil {
+		return nil, fmt.Errorf("%s can't be used as a value", show(t))
+	}
+	if slices.ContainsFunc(outer, func(o types.Type) bool { return types.Identical(o, t) }) {
+		return nil, fmt.Errorf("%s contains itself, which no Arrow type can", show(t))
+	}
+	outer = append(outer, t)
+
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		if c := basicCodec(t, u); c != nil {
+			return c, nil
+		}
+	case *types.Pointer:
+		return newPointerCodec(t, u, outer)
+	case *types.Struct:
+		if isTime(u) {
+			return newTimeCodec(t), nil
+		}
+		return newStructCodec(t, outer)
+	case *types.Slice:
+		if types.Identical(u.Elem(), types.Typ[types.Byte]) {
+			return &bytesCodec{typed{t}, binaryKind}, nil
+		}
+		return newListCodec(t, u, outer)
+	case *types.Map:
+		return newMapCodec(t, u, outer)
+	}
+	return nil, fmt.Errorf("%s has no Arrow type: use bool, an integer, a float, string, []byte, time.Time, "+
+		"time.Duration, or a pointer, struct, slice or map of those", show(t))
+}
+
+func basicCodec(t types.Type, u *types.Basic) codec {
+	switch u.Kind() {
+	case types.Bool:
+		return &boolCodec{typed{t}}
+	case types.String:
+		return &bytesCodec{typed{t}, stringKind}
+	}
+	if n, ok := numbers[u.Kind()]; ok {
+		return &fixedCodec{typed: typed{t}, format: n.format, width: n.width}
+	}
+	return nil
+}

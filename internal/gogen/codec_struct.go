@@ -1,0 +1,106 @@
+package gogen
+
+import (
+	"fmt"
+	"go/types"
+
+	"github.com/wasmudf/wasmudf/abi"
+)
+
+// structCodec moves a struct field by field. To copy or clear a whole one would be a slow
+// memory.copy or memory.fill.
+type structCodec struct {
+	typed
+	members []member
+	codecs  []codec
+}
+
+func newStructCodec(t types.Type, outer []types.Type) (codec, error) {
+	members, err := membersOf(t)
+	if err != nil {
+		return nil, err
+	}
+	c := &structCodec{typed: typed{t}, members: members}
+	for _, m := range members {
+		field, err := resolve(m.typ, outer)
+		if err != nil {
+			return nil, fmt.Errorf("field %s: %w", m.selector[1:], err)
+		}
+		c.codecs = append(c.codecs, field)
+	}
+	return c, nil
+}
+
+func (c *structCodec) field() abi.Field {
+	f := abi.Field{Format: "+s"}
+	for i, m := range c.members {
+		f.Children = append(f.Children, namedField(m.name, c.codecs[i]))
+	}
+	return f
+}
+
+func (c *structCodec) reader(g *function) reader {
+	at := g.field("r", "_glue.Validity")
+	var fields []reader
+	for _, field := range c.codecs {
+		fields = append(fields, field.reader(g))
+	}
+	return reader{
+		validity: at,
+		load: func(array string, borrow bool) {
+			g.line("%s.Load(%s)", at, array)
+			for k, field := range fields {
+				field.load(child(array, k), borrow)
+			}
+		},
+		read: func(dst, i string) {
+			for k, field := range fields {
+				field.read(dst+c.members[k].selector, i)
+			}
+		},
+	}
+}
+
+func (c *structCodec) writer(g *function) writer {
+	w := writer{at: g.field("w", "_glue.StructWriter")}
+	var fields []writer
+	var finished []string
+	for _, codec := range c.codecs {
+		field := codec.writer(g)
+		fields, finished = append(fields, field), append(finished, field.finish)
+		w.width, w.varying = w.width+field.width, append(w.varying, field.varying...)
+	}
+	w.width = max(w.width, 1) // the host counts every row as a byte at least
+	w.finish = call(w.at+".Finish", finished...)
+	w.put = func(value string) {
+		g.line("%s.Put()", w.at)
+		if len(fields) == 0 {
+			g.line("_ = %s", value)
+		}
+		for k, field := range fields {
+			field.put(value + c.members[k].selector)
+		}
+	}
+	w.pad = func() {
+		g.line("%s.Put()", w.at)
+		for _, field := range fields {
+			field.pad()
+		}
+	}
+	return w
+}
+
+func (c *structCodec) encode(g *function, value string) {
+	if len(c.codecs) == 0 {
+		g.line("_ = %s", value)
+	}
+	for k, field := range c.codecs {
+		field.encode(g, value+c.members[k].selector)
+	}
+}
+
+func (c *structCodec) decode(g *function, dst string) {
+	for k, field := range c.codecs {
+		field.decode(g, dst+c.members[k].selector)
+	}
+}

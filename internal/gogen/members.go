@@ -1,0 +1,80 @@
+package gogen
+
+import (
+	"cmp"
+	"fmt"
+	"go/types"
+	"reflect"
+	"strings"
+)
+
+// skipTag, as a field's udf tag, hides the field.
+const skipTag = "-"
+
+// member is a struct field that stands for a column, an Arrow field or a state variable.
+type member struct {
+	name     string
+	selector string // as in ".Base.ID"
+	typ      types.Type
+}
+
+func newMember(field *types.Var, tag string) (member, error) {
+	name, options, _ := strings.Cut(reflect.StructTag(tag).Get("udf"), ",")
+	if options != "" {
+		return member{}, fmt.Errorf("field %s: unknown tag option %q", field.Name(), options)
+	}
+	return member{cmp.Or(name, snakeCase(field.Name())), "." + field.Name(), field.Type()}, nil
+}
+
+// membersOf lists the exported fields of a struct. Those of an embedded struct count as its own,
+// unless a tag names it.
+func membersOf(t types.Type) ([]member, error) {
+	s := t.Underlying().(*types.Struct)
+	var members []member
+	hidden := false
+	for i := range s.NumFields() {
+		field := s.Field(i)
+		m, err := newMember(field, s.Tag(i))
+		if err != nil {
+			return nil, err
+		}
+		tagged := reflect.StructTag(s.Tag(i)).Get("udf") != ""
+		switch {
+		case m.name == skipTag:
+		case field.Embedded() && !tagged && isStruct(m.typ) && columnItem(m.typ) == nil:
+			inner, err := membersOf(m.typ)
+			if err != nil {
+				return nil, err
+			}
+			for _, in := range inner {
+				if field.Exported() { // otherwise it may be in another package, and is reached by promotion
+					in.selector = m.selector + in.selector
+				}
+				members = append(members, in)
+			}
+		case field.Exported():
+			members = append(members, m)
+		case tagged:
+			return nil, fmt.Errorf("field %s has a udf tag but is not exported: start its name with a capital", field.Name())
+		default:
+			hidden = true
+		}
+	}
+	if hidden && len(members) == 0 {
+		return nil, fmt.Errorf("%s has no exported fields", show(t))
+	}
+	var names, selectors []string
+	for _, m := range members {
+		names, selectors = append(names, m.name), append(selectors, m.selector[1:])
+	}
+	if name := cmp.Or(firstRepeat(names), firstRepeat(selectors)); name != "" {
+		return nil, fmt.Errorf("%s has two fields named %s", show(t), name)
+	}
+	return members, nil
+}
+
+// isStruct reports whether t is a struct of fields, which a time.Time is not.
+func isStruct(t types.Type) bool {
+	s, ok := t.Underlying().(*types.Struct)
+	return ok && !isTime(s)
+}

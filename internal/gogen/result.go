@@ -1,0 +1,73 @@
+package gogen
+
+import (
+	"cmp"
+	"fmt"
+	"go/types"
+	"strings"
+)
+
+// result writes a function's output.
+type result struct {
+	writer
+	g     *function
+	fails bool // the function also returns an error
+}
+
+// newResult puts c in the manifest as the result, and sets up its writer.
+func (g *function) newResult(c codec, fails bool) *result {
+	r := &result{writer: c.writer(g), g: g, fails: fails}
+	g.manifest.Result = c.field()
+	g.method("finish() _glue.Addr", func() { g.line("return %s", r.finish) })
+	g.line("_c.SetResult(%d, _s.finish)", r.width)
+	return r
+}
+
+// valueResult is newResult for a function that returns one plain value.
+func (g *function) valueResult(sig *signature) (*result, error) {
+	c, err := resultCodec(codecFor, sig.result.typ)
+	if err != nil {
+		return nil, err
+	}
+	return g.newResult(c, sig.fails), nil
+}
+
+func resultCodec(resolve func(types.Type) (codec, error), t types.Type) (codec, error) {
+	c, err := resolve(t)
+	if err != nil {
+		return nil, fmt.Errorf("result: %w", err)
+	}
+	return c, nil
+}
+
+// putCall writes the value of a call as a row. An error from it is that row's error.
+func (r *result) putCall(call string) {
+	if !r.fails {
+		r.g.line("_result := %s", call)
+		r.put("_result")
+		return
+	}
+	r.g.line("if _result, _err := %s; _err != nil {\n_c.RowError(_err)", call)
+	r.putNull(r.g)
+	r.g.line("} else {")
+	r.put("_result")
+	r.g.line("}")
+}
+
+// assignCall declares _result as the value of a call. An error from it fails the run.
+func (r *result) assignCall(call string) {
+	if r.fails {
+		r.g.line("_result, _err := %s\nif _err != nil {\n_c.Fail(_err)\nreturn\n}", call)
+	} else {
+		r.g.line("_result := %s", call)
+	}
+}
+
+// stopped is an expression that counts the row just written, emits if it is time to, and tells
+// whether the host wants no more.
+func (r *result) stopped() string {
+	return fmt.Sprintf("_c.Add(%s) && !_c.Flush()", cmp.Or(strings.Join(r.varying, "+"), "0"))
+}
+
+// endRow follows each row that run itself writes.
+func (r *result) endRow() { r.g.line("if %s {\nreturn\n}", r.stopped()) }
