@@ -1,0 +1,103 @@
+package files
+
+import (
+	"bufio"
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+)
+
+type jsonEncoder struct{ out *bufio.Writer }
+
+func (e jsonEncoder) write(batch arrow.RecordBatch) error {
+	for row := range int(batch.NumRows()) {
+		line := appendObject(e.out.AvailableBuffer(), int(batch.NumCols()), batch.ColumnName, batch.Column, row)
+		if _, err := e.out.Write(append(line, '\n')); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e jsonEncoder) finish() error { return nil }
+
+func appendObject(out []byte, fields int, name func(int) string, column func(int) arrow.Array, row int) []byte {
+	out = append(out, '{')
+	for i := range fields {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		start := len(out)
+		out = append(quoteJSON(append(out, name(i)...), start), ':')
+		out = appendJSON(out, column(i), row)
+	}
+	return append(out, '}')
+}
+
+// appendJSON spells any value as JSON. What JSON has no form for, NaN included, is a string.
+func appendJSON(out []byte, a arrow.Array, row int) []byte {
+	a, row = resolve(a, row)
+	switch v := a.(type) {
+	case nil:
+		return append(out, "null"...)
+	case *array.Struct:
+		t := v.DataType().(*arrow.StructType)
+		return appendObject(out, v.NumField(), func(i int) string { return t.Field(i).Name }, v.Field, row)
+	case *array.Map:
+		if v.Keys().DataType().ID() == arrow.STRING {
+			return appendItems(out, v, row, "{}", func(out []byte, i int) []byte {
+				return appendJSON(append(appendJSON(out, v.Keys(), i), ':'), v.Items(), i)
+			})
+		}
+		return appendItems(out, v, row, "[]", func(out []byte, i int) []byte {
+			out = appendJSON(append(out, '['), v.Keys(), i)
+			return append(appendJSON(append(out, ','), v.Items(), i), ']')
+		})
+	case array.ListLike:
+		return appendItems(out, v, row, "[]", func(out []byte, i int) []byte { return appendJSON(out, v.ListValues(), i) })
+	}
+	start := len(out)
+	out = appendText(out, a, row)
+	if t := a.DataType(); t.ID() == arrow.BOOL || isNumber(t) && out[len(out)-1]-'0' <= 9 {
+		return out
+	}
+	return quoteJSON(out, start)
+}
+
+func appendItems(out []byte, list array.ListLike, row int, brackets string, item func([]byte, int) []byte) []byte {
+	out = append(out, brackets[0])
+	start, end := list.ValueOffsets(row)
+	for i := start; i < end; i++ {
+		if i > start {
+			out = append(out, ',')
+		}
+		out = item(out, int(i))
+	}
+	return append(out, brackets[1])
+}
+
+// quoteJSON turns out[start:] into a JSON string.
+func quoteJSON(out []byte, start int) []byte {
+	if !slices.ContainsFunc(out[start:], func(c byte) bool { return c < ' ' || c == '"' || c == '\\' }) {
+		return append(slices.Insert(out, start, '"'), '"')
+	}
+	text := slices.Clone(out[start:])
+	out = append(out[:start], '"')
+	for _, c := range text {
+		switch {
+		case c == '"', c == '\\':
+			out = append(out, '\\', c)
+		case c == '\n':
+			out = append(out, `\n`...)
+		case c == '\t':
+			out = append(out, `\t`...)
+		case c < ' ':
+			out = fmt.Appendf(out, `\u%04x`, c)
+		default:
+			out = append(out, c)
+		}
+	}
+	return append(out, '"')
+}

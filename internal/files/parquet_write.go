@@ -1,0 +1,62 @@
+package files
+
+import (
+	"bufio"
+	"errors"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"github.com/wasmudf/wasmudf/internal/arrays"
+)
+
+// A row group is held in memory until it has about this many rows, or bytes before encoding.
+const (
+	rowGroupRows  = 1 << 20
+	rowGroupBytes = 64 << 20
+)
+
+type parquetEncoder struct {
+	writer  *pqarrow.FileWriter
+	columns rewrite
+	bytes   int // in the current row group
+}
+
+func newParquetEncoder(out *bufio.Writer, schema *arrow.Schema) (encoder, error) {
+	if schema.NumFields() == 0 {
+		return nil, errors.New("a Parquet file needs at least one column")
+	}
+	// Parquet has its own encodings, and arrow-go does not take these.
+	columns, err := decoding(schema, arrow.DICTIONARY, arrow.RUN_END_ENCODED,
+		arrow.STRING_VIEW, arrow.BINARY_VIEW, arrow.LIST_VIEW, arrow.LARGE_LIST_VIEW)
+	if err != nil {
+		return nil, err
+	}
+	props := parquet.NewWriterProperties(
+		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithMaxRowGroupLength(rowGroupRows))
+	arrowProps := pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema())
+	for _, f := range columns.schema.Fields() {
+		if _, err := pqarrow.ToParquet(arrow.NewSchema([]arrow.Field{f}, nil), props, arrowProps); err != nil {
+			return nil, unfit(f)
+		}
+	}
+	writer, err := pqarrow.NewFileWriter(columns.schema, out, props, arrowProps)
+	return &parquetEncoder{writer: writer, columns: columns}, err
+}
+
+func (e *parquetEncoder) write(batch arrow.RecordBatch) error {
+	if e.bytes >= rowGroupBytes {
+		if err := e.writer.NewBufferedRowGroupChecked(); err != nil {
+			return err
+		}
+		e.bytes = 0
+	}
+	for _, column := range batch.Columns() {
+		e.bytes += arrays.Size(column.Data(), 0, column.Len(), rowGroupBytes)
+	}
+	return e.columns.apply(batch, e.writer.WriteBuffered)
+}
+
+func (e *parquetEncoder) finish() error { return e.writer.Close() }

@@ -1,0 +1,192 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/wasmudf/wasmudf/internal/validate"
+	"github.com/wasmudf/wasmudf/runtime"
+)
+
+// Bounds on the batches that this package cuts itself. Arrow files bring their own.
+const (
+	batchRows  = 1 << 15
+	batchBytes = 8 << 20
+)
+
+// ReadOptions say how to read an input.
+type ReadOptions struct {
+	// Format overrides the extension. The content of a binary format overrides both.
+	Format Format
+	// Stdin is read for the path "-". It is not closed.
+	Stdin io.Reader
+}
+
+// A decoder reads one format.
+type decoder interface {
+	schema() *arrow.Schema
+	// next returns a batch that the caller owns, or io.EOF.
+	next() (arrow.RecordBatch, error)
+	release()
+}
+
+// Open reads a file, or standard input for "-". Every batch is validated. The last Release closes
+// the file. A text file is read once here, for its types; ctx ends that and any later reading.
+func Open(ctx context.Context, path string, options ReadOptions) (array.RecordReader, error) {
+	r := &reader{ctx: ctx, name: path}
+	if path == "-" {
+		r.name = "standard input"
+	}
+	r.refs.Store(1)
+
+	// A read from a pipe or a terminal cannot be interrupted, only left behind.
+	done := make(chan error, 1)
+	go func() { done <- r.open(path, options) }()
+	select {
+	case err := <-done:
+		if err != nil {
+			r.Release()
+			return nil, inputError(r.name, err)
+		}
+		return r, nil
+	case <-ctx.Done():
+		go func() {
+			<-done
+			r.Release()
+		}()
+		return nil, ctx.Err()
+	}
+}
+
+type reader struct {
+	ctx     context.Context
+	name    string
+	refs    atomic.Int64
+	source  *source
+	decoder decoder
+
+	batch arrow.RecordBatch
+	rows  int64 // before batch
+	err   error // io.EOF after the last batch
+}
+
+func (r *reader) open(path string, options ReadOptions) (err error) {
+	if r.source, err = openSource(r.ctx, path, options.Stdin); err != nil {
+		return err
+	}
+	magic, err := r.source.peek(magicSize)
+	if err != nil {
+		return err
+	}
+	if len(magic) == 0 {
+		return errors.New("the file is empty")
+	}
+	format := binaryFormat(magic)
+	if format == "" {
+		format = options.Format
+	}
+	if format == "" {
+		format = FormatOf(path)
+	}
+	if format == ArrowStream {
+		r.decoder, err = newStreamDecoder(r.source)
+		return err
+	}
+	if !format.Binary() {
+		head, err := r.source.peek(headSize)
+		if err != nil {
+			return err
+		}
+		if err := checkText(head); err != nil {
+			return err
+		}
+		if format == "" {
+			format = textFormat(head)
+		}
+	}
+
+	file, err := r.source.seekable()
+	if err != nil {
+		return err
+	}
+	switch format {
+	case ArrowFile:
+		r.decoder, err = newFileDecoder(file)
+	case Parquet:
+		r.decoder, err = newParquetDecoder(r.ctx, file)
+	case JSONLines:
+		r.decoder, err = newJSONDecoder(r.ctx, file)
+	default:
+		r.decoder, err = newCSVDecoder(r.ctx, file, format.delimiter())
+	}
+	return err
+}
+
+func (r *reader) Next() bool {
+	r.dropBatch()
+	if r.err != nil {
+		return false
+	}
+	if r.err = r.ctx.Err(); r.err != nil {
+		return false
+	}
+	r.batch, r.err = guard(r.nextValid)
+	if r.err != nil && r.err != io.EOF {
+		r.err = inputError(r.name, r.err)
+	}
+	return r.err == nil
+}
+
+func (r *reader) nextValid() (arrow.RecordBatch, error) {
+	batch, err := r.decoder.next()
+	if err != nil {
+		return nil, err
+	}
+	if err := validate.Batch(batch); err != nil {
+		batch.Release()
+		if placed, ok := errors.AsType[*runtime.Error](err); ok && placed.Row > 0 {
+			placed.Row += r.rows
+		}
+		return nil, err
+	}
+	return batch, nil
+}
+
+func (r *reader) dropBatch() {
+	if r.batch != nil {
+		r.rows += r.batch.NumRows()
+		r.batch.Release()
+		r.batch = nil
+	}
+}
+
+func (r *reader) Schema() *arrow.Schema          { return r.decoder.schema() }
+func (r *reader) RecordBatch() arrow.RecordBatch { return r.batch }
+func (r *reader) Record() arrow.RecordBatch      { return r.batch }
+
+func (r *reader) Err() error {
+	if r.err == io.EOF {
+		return nil
+	}
+	return r.err
+}
+
+func (r *reader) Retain() { r.refs.Add(1) }
+
+func (r *reader) Release() {
+	if r.refs.Add(-1) > 0 {
+		return
+	}
+	r.dropBatch()
+	if r.decoder != nil {
+		r.decoder.release()
+	}
+	if r.source != nil {
+		r.source.close()
+	}
+}
