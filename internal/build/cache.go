@@ -14,11 +14,14 @@ import (
 // cacheSize is how many modules the cache keeps. Every edit of a guest makes a new one.
 const cacheSize = 32
 
+// cacheRoot is replaced in tests.
+var cacheRoot = os.UserCacheDir
+
 // cached returns the module that build last made from the same inputs, or else calls it. The Go
 // toolchain caches compiled packages, but would link every time. A cache that can't be used only
 // costs that time.
 func cached(inputs []string, build func() ([]byte, error)) ([]byte, error) {
-	root, err := os.UserCacheDir()
+	root, err := cacheRoot()
 	if err != nil {
 		return build()
 	}

@@ -5,6 +5,7 @@ package glue
 import (
 	"runtime"
 	"strconv"
+	"strings"
 )
 
 // These hold no code of the user's, even if they lie in the user's module.
@@ -20,12 +21,11 @@ func (c *Call) reportPanic() {
 	}
 }
 
-// describe prints a panic's value without package fmt, which would make every guest larger.
+// describe prints a panic's value without fmt.Sprint, whose reflection would make every guest larger.
 func describe(value any) string {
 	switch v := value.(type) {
 	case runtime.Error:
-		text, _ := cutPrefix(v.Error(), "runtime error: ")
-		return text
+		return strings.TrimPrefix(v.Error(), "runtime error: ")
 	case error:
 		return v.Error()
 	case interface{ String() string }:
@@ -56,20 +56,10 @@ func userLine() string {
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		_, inModule := cutPrefix(frame.File, module.Path+"/")
-		_, inSDK := cutPrefix(frame.File, sdkFolder)
-		file, _ := cutPrefix(frame.File, module.Package+"/")
-		if inModule && !inSDK && file != generatedFile {
+		file := strings.TrimPrefix(frame.File, module.Package+"/")
+		if strings.HasPrefix(frame.File, module.Path+"/") && !strings.HasPrefix(frame.File, sdkFolder) && file != generatedFile {
 			return " (at " + file + ":" + strconv.Itoa(frame.Line) + ")"
 		}
 	}
 	return ""
-}
-
-// cutPrefix spares guests package strings, and with it the Unicode tables.
-func cutPrefix(s, prefix string) (string, bool) {
-	if len(s) < len(prefix) || s[:len(prefix)] != prefix {
-		return s, false
-	}
-	return s[len(prefix):], true
 }

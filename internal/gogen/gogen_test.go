@@ -1,0 +1,234 @@
+package gogen
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/wasmudf/wasmudf/abi"
+)
+
+// sdk holds the packages that a test's source and its glue may import, as a guest sees them.
+type sdk map[string]*types.Package
+
+func (s sdk) Import(path string) (*types.Package, error) {
+	if s[path] == nil {
+		return nil, fmt.Errorf("%s is not loaded", path)
+	}
+	return s[path], nil
+}
+
+var loadSDK = sync.OnceValues(func() (sdk, error) {
+	loaded, err := packages.Load(&packages.Config{
+		Mode:       packages.NeedName | packages.NeedTypes,
+		Env:        append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm"),
+		BuildFlags: []string{"-trimpath"},
+	}, GluePath, udfPath, "iter", "time")
+	s := sdk{}
+	for _, pkg := range loaded {
+		s[pkg.PkgPath] = pkg.Types
+	}
+	return s, err
+})
+
+// generateFrom generates glue for declarations that start on line 2, and checks that it compiles.
+func generateFrom(t *testing.T, decls string) (*Guest, error) {
+	t.Helper()
+	imports, err := loadSDK()
+	if err != nil {
+		t.Fatal(err)
+	}
+	pkg := Package{Module: "example.com/m", Fset: token.NewFileSet()}
+	add := func(name, source string) {
+		file, err := parser.ParseFile(pkg.Fset, name, source, parser.ParseComments)
+		if err == nil {
+			pkg.Files = append(pkg.Files, file)
+			pkg.Types, err = (&types.Config{Importer: imports}).Check("example.com/m", pkg.Fset, pkg.Files, nil)
+		}
+		if err != nil {
+			t.Fatalf("%v in\n%s", err, source)
+		}
+	}
+	add("f.go", `package m; import ("iter"; "time"; "`+udfPath+`"); var _ iter.Seq[udf.Column[time.Time]]`+"\n"+decls)
+	guest, err := Generate(pkg)
+	if err == nil {
+		add(FileName, string(guest.Source))
+		if !ast.IsGenerated(pkg.Files[1]) {
+			t.Error("the glue is not marked as generated")
+		}
+	}
+	return guest, err
+}
+
+func brief(fields ...abi.Field) string {
+	var parts []string
+	for _, f := range fields {
+		s := strings.TrimPrefix(f.Name+":"+f.Format, ":")
+		if len(f.Children) > 0 {
+			s += "<" + brief(f.Children...) + ">"
+		}
+		if f.Nullable {
+			s += "?"
+		}
+		parts = append(parts, s)
+	}
+	return strings.Join(parts, " ")
+}
+
+func summary(f abi.Function) string {
+	s := fmt.Sprintf("%s %s(%s)", f.EvalType, f.Name, brief(f.Args...))
+	part := func(title string, fields ...abi.Field) {
+		if len(fields) > 0 {
+			s += " " + title + " " + brief(fields...)
+		}
+	}
+	part("key", f.Key...)
+	if f.Input != nil {
+		part("input", *f.Input)
+	}
+	if f.Initial != nil {
+		part("initial", *f.Initial)
+	}
+	part("constants", f.Constants...)
+	for _, v := range f.State {
+		part(string(v.Kind)+" "+v.Name, v.Value)
+	}
+	return s + " -> " + brief(f.Result)
+}
+
+const (
+	mark = "//wasmudf:export\n"
+	rows = "\nfunc (*F) Rows(_ udf.Context, k string, rows iter.Seq[struct{}]) iter.Seq[struct{ N int }]"
+)
+
+func TestInference(t *testing.T) {
+	for _, c := range []struct{ source, want string }{
+		{mark + "func SafeDiv(a, b int64) (int64, error)", "scalar safe_div(a:l b:l) -> l"},
+		{mark + "func now() time.Time", "scalar now() -> tsu:UTC"},
+		{mark + "func F(int8, int16, int32, int, uint8, uint16, uint32, uint, float32) bool",
+			"scalar f(arg1:c arg2:s arg3:i arg4:l arg5:C arg6:S arg7:I arg8:L arg9:f) -> b"},
+		{mark + "func F(userID *string, _ []byte, d time.Duration) *float64", "scalar f(user_id:u? arg2:z d:tDn) -> g?"},
+		{mark + "func F(a S, b B, c T, d Y) S\ntype (S string; B bool; T time.Time; Y = []byte)", "scalar f(a:u b:b c:tsu:UTC d:z) -> u"},
+		{mark + "func F(a []*int32) map[string][]bool", "scalar f(a:+l<item:i?>) -> +m<entries:+s<key:u value:+l<item:b>>>"},
+		{mark + "func F(p *P) P\ntype base struct{ ID int }\n" +
+			"type P struct{ base; A struct{ B *bool } `udf:\"x\"`; C chan int `udf:\"-\"`; d func() }",
+			"scalar f(p:+s<id:l x:+s<b:b?>>?) -> +s<id:l x:+s<b:b?>>"},
+		{mark + "func F(a struct{}, b []struct{}) map[int]struct{}", "scalar f(a:+s b:+l<item:+s>) -> +m<entries:+s<key:l value:+s>>"},
+		{"//wasmudf:export name=plus args=x,y\nfunc F(a, b int) int", "scalar plus(x:l y:l) -> l"},
+		{mark + "func F(a udf.Column[string], n int) (udf.Column[string], error)", "scalar f(a:u?) constants n:l -> u?"},
+		{mark + "func F(v udf.Column[float64], q float64, s *string) *float64", "grouped_agg f(v:g?) constants q:g s:u? -> g?"},
+		{mark + "func F(v iter.Seq[udf.Column[int]]) (int, error)", "grouped_agg_iter f(v:l?) -> l"},
+		{mark + "func F(v iter.Seq2[udf.Column[int], udf.Column[bool]]) int", "grouped_agg_iter f(v1:l? v2:b?) -> l"},
+		{"//wasmudf:export args=v,w\nfunc F(b iter.Seq2[int, *string], n int) int", "grouped_agg_iter f(v:l w:u?) constants n:l -> l"},
+		{mark + "func F(b iter.Seq[struct{ X, Y, MaxZ udf.Column[int] }]) int", "grouped_agg_iter f(x:l? y:l? max_z:l?) -> l"},
+		{mark + "func F(p iter.Seq[struct{ X int }]) int", "grouped_agg_iter f(p:+s<x:l>) -> l"},
+		{mark + "type F struct{ Count udf.Value[int]; last udf.Value[struct{ A []*string; M map[int]time.Time }]; cache map[string]int }" + rows,
+			"stateful f() key k:u input +s value count l value last +s<a:+l<item:u?> m:+m<entries:+s<key:l value:tsu:UTC>>> -> +s<n:l>"},
+		{mark + "type F struct{}\ntype K struct{ A int; B *string }\ntype R struct{ V bool }\n" +
+			"func (F) Rows(_ udf.Context, k K, rows iter.Seq[R], n int) (iter.Seq2[R, error], error)\n" +
+			"func (F) InitialState(_ udf.Context, k K, r R) error",
+			"stateful_init f() key a:l b:u? input +s<v:b> initial +s<v:b> constants n:l -> +s<v:b>"},
+	} {
+		guest, err := generateFrom(t, withBodies(c.source))
+		if err != nil {
+			t.Errorf("%s\n%v", c.source, err)
+		} else if got := summary(guest.Manifest.Functions[0]); got != c.want {
+			t.Errorf("%s\n got %s\nwant %s", c.source, got, c.want)
+		}
+	}
+}
+
+func withBodies(source string) string {
+	lines := strings.Split(source, "\n")
+	for i, line := range lines {
+		if strings.HasPrefix(line, "func ") {
+			lines[i] += " { panic(0) }"
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestDoc(t *testing.T) {
+	guest, err := generateFrom(t, "// F is one.\n// Always.\n//\n"+mark+"func F() int { return 1 }")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := guest.Manifest.Functions[0].Doc; got != "F is one.\nAlways." {
+		t.Errorf("doc is %q", got)
+	}
+}
+
+func TestErrors(t *testing.T) {
+	const (
+		byRow    = "\n\ta scalar by row is func(a A, b B) R"
+		whole    = "\n\tan aggregate of a whole group is func(a udf.Column[A], b udf.Column[B]) R"
+		iterator = "\n\tan aggregate over an iterator is "
+		stateful = "\n\ta stateful function is "
+	)
+	// Each want is the start of the message.
+	for _, c := range []struct{ source, want string }{
+		{"func F() int", "package m exports no function: put the line //wasmudf:export right above each function to export"},
+		{"// wasmudf:export\nfunc F() int", "f.go:2: write //wasmudf:export with no space after the slashes"},
+		{"//wasmudf:exprot\nfunc F() int", "f.go:2: unknown directive //wasmudf:exprot"},
+		{mark + "\nfunc F() int", "f.go:2: //wasmudf:export must be right above a function or a struct type"},
+		{"type T int\n" + mark + "func (T) F() int", "f.go:3: //wasmudf:export must be right above"},
+		{"//wasmudf:export nam=x\nfunc F() int", `f.go:2: unknown option "nam=x"`},
+		{"//wasmudf:export name=2x\nfunc F() int", `f.go:2: "2x" can't name a function`},
+		{"//wasmudf:export args=a, b\nfunc F(a, b int) int", "f.go:2: args= takes names with commas and no spaces"},
+		{"//wasmudf:export args=a\nfunc F(a, b int) int", "f.go:3: F: args= must have one name for each column argument: it has 1, and there are 2"},
+		{"//wasmudf:export args=a,a\nfunc F(a, b int) int", "f.go:3: F: two arguments are named a"},
+		{mark + "func GetID() int\n" + mark + "func GetId() int",
+			"f.go:5: GetId: the name get_id is taken by GetID at f.go:3: give one of them another with //wasmudf:export name=NAME"},
+		{mark + "func F(a int)\n" + mark + "func G(a int) error", "f.go:3: F: it returns no value" + byRow + "\nf.go:5: G: it returns no value" + byRow},
+		{mark + "func F(a int) (int, bool)", "f.go:3: F: it returns several values: return one struct, and perhaps an error after it" + byRow},
+		{mark + "func F(a int) udf.Column[int]", "f.go:3: F: no eval type gives udf.Column[int] for these parameters" + byRow},
+		{mark + "func F[T any](a T) T", "f.go:3: F: it has type parameters"},
+		{mark + "func F(a ...int) int", "f.go:3: F: it is variadic"},
+		{mark + "func F(a struct{ B struct{ C chan int } }) int", "f.go:3: F: parameter a: field B: field C: chan int has no Arrow type: use bool,"},
+		{mark + "func F(a int) any", "f.go:3: F: result: any has no Arrow type"},
+		{mark + "func F(a **int) int", "f.go:3: F: parameter a: **int is nullable twice: use *int"},
+		{mark + "func F(a T) int\ntype T struct{ Next *T }", "f.go:3: F: parameter a: field Next: m.T contains itself"},
+		{mark + "func F(a T) int\ntype T struct{ x int }", "f.go:3: F: parameter a: m.T has no exported fields"},
+		{mark + "func F(a T) int\ntype T struct{ x int `udf:\"x\"` }", "f.go:3: F: parameter a: field x has a udf tag but is not exported"},
+		{mark + "func F(a T) int\ntype T struct{ X int `udf:\"x,big\"` }", `f.go:3: F: parameter a: field X: unknown tag option "big"`},
+		{mark + "func F(a T) int\ntype T struct{ X int; Y int `udf:\"x\"` }", "f.go:3: F: parameter a: m.T has two fields named x"},
+		{mark + "func F(a map[float64]int) int", "f.go:3: F: parameter a: the keys of a map must be integers or strings, not float64"},
+		{mark + "func F(a []udf.Column[int]) int", "f.go:3: F: parameter a: udf.Column[int] can't be used as a value"},
+		{mark + "func F(a udf.Column[*int]) int", "f.go:3: F: parameter a: a Column can always hold nulls: use udf.Column[int]" + whole},
+		{mark + "func F(q int, a udf.Column[int]) int", "f.go:3: F: parameter a: udf.Column[int] can't be here: the columns or one iterator come first, and only constants follow" + whole},
+		{mark + "func F(k int, a iter.Seq[int]) int", "f.go:3: F: parameter k: an aggregate gets no key, and its constants follow the iterator" + iterator},
+		{mark + "func F(a iter.Seq2[udf.Column[int], int]) int", "f.go:3: F: parameter a mixes columns with int: make them all columns, or all values" + iterator},
+		{mark + "type F int", "f.go:3: F: an exported type must be a struct without type parameters" + stateful},
+		{mark + "type F struct{}", "f.go:3: F: it has no method Rows" + stateful},
+		{mark + "type F struct{}\nfunc (F) Rows(k int, r iter.Seq[F]) iter.Seq[F]", "f.go:3: F: method Rows: it must take a udf.Context, the key and then its input"},
+		{mark + "type F struct{}\nfunc (F) Rows(_ udf.Context, k int, r iter.Seq[int]) iter.Seq[F]", "f.go:3: F: method Rows: parameter r: a row must be a struct whose fields are columns, not int"},
+		{mark + "type F struct{}\nfunc (F) Rows(_ udf.Context, k int, r iter.Seq[F]) F", "f.go:3: F: method Rows: it must return iter.Seq[Out] or"},
+		{mark + "type F struct{}" + rows + "\nfunc (F) InitialState(_ udf.Context, k int, r F)", "f.go:3: F: method InitialState: its key is int, but that of Rows is string"},
+		{mark + "type F struct{ N *udf.Value[int] }" + rows, "f.go:3: F: field N: a state variable must be a field of the struct itself"},
+		{mark + "type F struct{ N udf.Value[*int] }" + rows, "f.go:3: F: field N: a Value can always be absent: use udf.Value[int]"},
+		{mark + "type F struct{ N, n udf.Value[int] }" + rows, "f.go:3: F: two state variables are named n"},
+	} {
+		if _, err := generateFrom(t, withBodies(c.source)); err == nil || !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("%s\n got %v\nwant %s", c.source, err, c.want)
+		}
+	}
+}
+
+func TestSnakeCase(t *testing.T) {
+	for name, want := range map[string]string{
+		"GCD": "gcd", "SafeDiv": "safe_div", "userID": "user_id", "HTTPStatus": "http_status", "UserIDs": "user_ids",
+		"IDsSeen": "ids_seen", "P99": "p99", "Top10Pages": "top10_pages", "Max_Temp": "max_temp",
+	} {
+		if got := snakeCase(name); got != want {
+			t.Errorf("%s is %s, want %s", name, got, want)
+		}
+	}
+}
