@@ -45,10 +45,14 @@ func Open(ctx context.Context, path string, options ReadOptions) (array.RecordRe
 	r.refs.Store(1)
 
 	// A read from a pipe or a terminal cannot be interrupted, only left behind.
-	done := make(chan error, 1)
-	go func() { done <- r.open(path, options) }()
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_, err = guard(func() (any, error) { return nil, r.open(path, options) })
+	}()
 	select {
-	case err := <-done:
+	case <-done:
 		if err != nil {
 			r.Release()
 			return nil, inputError(r.name, err)
