@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -19,6 +20,8 @@ const (
 	ErrInput Code = 2 << 5
 	// ErrLimit means that a limit was reached.
 	ErrLimit Code = 3 << 5
+	// ErrInternal is the host's fault: a bug here or in the engine.
+	ErrInternal Code = 4 << 5
 
 	classMask Code = 7 << 5
 )
@@ -55,6 +58,7 @@ var codeNames = map[Code]string{
 	ErrMemory:   "memory limit",
 	ErrTimeout:  "time limit",
 	ErrStack:    "stack limit",
+	ErrInternal: "internal error",
 }
 
 func (c Code) Error() string { return codeNames[c] }
@@ -101,3 +105,7 @@ func (e *Error) Error() string {
 
 // Unwrap returns the code.
 func (e *Error) Unwrap() error { return e.Code }
+
+func errorf(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,134 @@
+// Package cache keeps compiled code on disk.
+//
+// An entry is a directory, because both engines load code fastest from files of their own. It
+// appears whole, by a rename, so processes can share a cache. Its checksum finds damage. Only the
+// cache's permissions keep out tampering, and they must: the host runs what it finds here.
+package cache
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const (
+	sumFile     = "checksum"
+	draftPrefix = "draft-"
+	// draftLife is how long a draft may be in the making before it counts as abandoned.
+	draftLife = 24 * time.Hour
+)
+
+// Key names an entry.
+type Key [sha256.Size]byte
+
+// NewKey returns the key for source as compiled by producer.
+func NewKey(producer string, source []byte) (key Key) {
+	h := sha256.New()
+	h.Write([]byte(producer + "\x00"))
+	h.Write(source)
+	h.Sum(key[:0])
+	return key
+}
+
+// Cache is a directory of entries. It is safe for concurrent use.
+type Cache struct{ dir string }
+
+// Open keeps entries in a private directory under parent, and creates both if need be.
+func Open(parent string) (*Cache, error) {
+	dir, err := filepath.Abs(filepath.Join(parent, "compiled"))
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	if err := checkPrivate(dir); err != nil {
+		return nil, err
+	}
+	return &Cache{dir}, nil
+}
+
+func (c *Cache) path(key Key) string { return filepath.Join(c.dir, hex.EncodeToString(key[:])) }
+
+// Get returns the directory of an intact entry. It removes a damaged one.
+func (c *Cache) Get(key Key) (dir string, ok bool) {
+	dir = c.path(key)
+	if _, err := os.Lstat(dir); err != nil || checkPrivate(c.dir) != nil {
+		return "", false
+	}
+	if want, err := os.ReadFile(filepath.Join(dir, sumFile)); err == nil {
+		if got, err := checksum(key, dir); err == nil && bytes.Equal(got, want) {
+			return dir, true
+		}
+	}
+	c.Remove(key)
+	return "", false
+}
+
+// Remove drops an entry. If it can't, the cost is a compile on the next load.
+func (c *Cache) Remove(key Key) { _ = os.RemoveAll(c.path(key)) }
+
+// Put has fill write an entry's files into an empty directory, and then publishes them. If another
+// process got there first, its entry stays.
+func (c *Cache) Put(key Key, fill func(dir string) error) error {
+	c.sweep()
+	draft, err := os.MkdirTemp(c.dir, draftPrefix)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(draft) }()
+	if err := fill(draft); err != nil {
+		return err
+	}
+	sum, err := checksum(key, draft)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(draft, sumFile), sum, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(draft, c.path(key))
+}
+
+// sweep removes the drafts of processes that died.
+func (c *Cache) sweep() {
+	entries, _ := os.ReadDir(c.dir)
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Name(), draftPrefix) {
+			continue
+		}
+		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > draftLife {
+			_ = os.RemoveAll(filepath.Join(c.dir, e.Name()))
+		}
+	}
+}
+
+// checksum lists the key, and the name, size and CRC of every file. A CRC runs at the speed of
+// memory, which matters for ten megabytes of code on each start.
+func checksum(key Key, dir string) ([]byte, error) {
+	sum := fmt.Appendf(nil, "%x\n", key)
+	files := os.DirFS(dir)
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || name == sumFile {
+			return err
+		}
+		f, err := files.Open(name)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = f.Close() }()
+		crc := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+		size, err := io.Copy(crc, f)
+		sum = fmt.Appendf(sum, "%s %d %08x\n", name, size, crc.Sum32())
+		return err
+	})
+	return sum, err
+}

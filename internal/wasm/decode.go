@@ -1,0 +1,236 @@
+package wasm
+
+import "fmt"
+
+// instruction is one decoded instruction. bin[pos:end] are its immediates.
+type instruction struct {
+	op uint16
+	// value is the immediate of an i32.const, or a label, function or local.
+	value    uint32
+	pos, end uint32
+}
+
+// body is a decoded function.
+type body struct {
+	// groups counts the declarations of locals, which are in declared.
+	groups   int
+	declared []byte
+	locals   int // with the parameters
+	code     []instruction
+
+	blocks, loopDepth int
+	open              []uint16 // opcodes of the open blocks, while decoding
+}
+
+// checkBodies decodes every function, and applies the caps on code.
+func (m *module) checkBodies() {
+	var b body
+	var locals, squares uint64
+	for i := 0; i < len(m.bodies) && m.err == nil; i++ {
+		m.decode(i, &b)
+		blocks := uint64(b.blocks)
+		locals += uint64(b.locals)
+		squares += blocks * blocks
+		m.limit(blocks, maxBlocks, "blocks in a function")
+		m.limit(uint64(b.loopDepth), maxLoopDepth, "nested loops")
+		m.limit(blocks*uint64(b.locals), maxBlocksLocals, "blocks times locals in a function")
+		m.limit(locals, maxTotalLocals, "locals in all functions")
+		m.limit(squares, maxBlocksSquared, "the sum of each function's blocks squared")
+	}
+}
+
+// decode reads the ith body into b, and reuses b's slices.
+func (m *module) decode(i int, b *body) {
+	*b = body{code: b.code[:0], open: append(b.open[:0], opBlock)}
+	m.within(m.bodies[i], func() {
+		locals := uint64(len(m.types[m.funcs[len(m.imports)+i]].Params))
+		b.groups = m.count(maxLocals, "locals in a function")
+		start := m.pos
+		for range b.groups {
+			locals += uint64(m.u32())
+			m.valueType()
+		}
+		if m.limit(locals, maxLocals, "locals in a function") {
+			b.declared, b.locals = m.bin[start:m.pos], int(locals)
+			m.decodeCode(b)
+		}
+	})
+}
+
+func (m *module) decodeCode(b *body) {
+	loops := 0
+	for len(b.open) > 0 && m.err == nil {
+		in := m.instruction(b.locals, len(b.open))
+		b.code = append(b.code, in)
+		top := &b.open[len(b.open)-1]
+		switch in.op {
+		case opLoop:
+			loops++
+			b.loopDepth = max(b.loopDepth, loops)
+			fallthrough
+		case opBlock, opIf:
+			b.blocks++
+			b.open = append(b.open, in.op)
+		case opElse:
+			if *top != opIf {
+				m.malformed("else has no if")
+			}
+			*top = opElse
+		case opEnd:
+			if *top == opLoop {
+				loops--
+			}
+			b.open = b.open[:len(b.open)-1]
+		default:
+			if in.op > 0xff && chargedByLength(b.code, len(b.code)-1) {
+				b.blocks++ // for its check
+			}
+		}
+	}
+}
+
+// instruction reads an instruction that can see so many locals and labels.
+func (m *module) instruction(locals, labels int) instruction {
+	first := m.byte()
+	if first == prefixMisc || first == prefixVector {
+		return m.prefixed(first)
+	}
+	in := instruction{op: uint16(first), pos: uint32(m.pos)}
+	switch first {
+	case opUnreachable, opNop, opElse, opEnd, opReturn, opDrop, opSelect, opRefIsNull:
+	case opBlock, opLoop, opIf:
+		m.blockType()
+	case opBr, opBrIf:
+		in.value = m.index(labels, "label")
+	case opBrTable:
+		for range m.count(maxBody, "branch targets") + 1 {
+			m.index(labels, "label")
+		}
+	case opCall, opRefFunc:
+		in.value = m.index(len(m.funcs), "function")
+	case opCallIndirect:
+		m.index(len(m.types), "type")
+		m.index(len(m.tables), "table")
+	case opSelectTyped:
+		if m.byte() != 1 {
+			m.malformed("select does not have one type")
+		}
+		m.valueType()
+	case opLocalGet, opLocalSet, opLocalTee:
+		in.value = m.index(locals, "local")
+	case opGlobalGet, opGlobalSet:
+		m.index(len(m.globals), "global")
+	case opTableGet, opTableSet:
+		m.index(len(m.tables), "table")
+	case opMemorySize, opMemoryGrow:
+		m.onlyMemory()
+	case opI32Const:
+		in.value = uint32(m.signed(32))
+	case opI64Const:
+		m.signed(64)
+	case opF32Const:
+		m.take(4)
+	case opF64Const:
+		m.take(8)
+	case opRefNull:
+		m.refType()
+	default:
+		switch {
+		case opFirstNumeric <= first && first <= opLastNumeric:
+		case opFirstAccess <= first && first <= opLastAccess:
+			m.access()
+		case laterFeature(first) != "":
+			m.unsupported(laterFeature(first))
+		default:
+			m.malformed("unknown instruction 0x%02x", first)
+		}
+	}
+	in.end = uint32(m.pos)
+	return in
+}
+
+func (m *module) prefixed(prefix byte) instruction {
+	sub := m.u32()
+	in := instruction{op: uint16(prefix)<<8 | uint16(sub&0xff), pos: uint32(m.pos)}
+	switch {
+	case prefix == prefixVector && sub > 0xff:
+		m.unsupported("relaxed SIMD")
+	case prefix == prefixVector:
+		m.vectorImmediates(sub)
+	case sub > opTableFill&0xff:
+		m.unsupported(fmt.Sprintf("the instruction 0xfc %d", sub))
+	default:
+		m.miscImmediates(in.op)
+	}
+	in.end = uint32(m.pos)
+	return in
+}
+
+func (m *module) miscImmediates(op uint16) {
+	switch op {
+	case opMemoryInit:
+		m.index(m.dataCount, "data segment")
+		m.onlyMemory()
+	case opDataDrop:
+		m.index(m.dataCount, "data segment")
+	case opMemoryCopy:
+		m.onlyMemory()
+		m.onlyMemory()
+	case opMemoryFill:
+		m.onlyMemory()
+	case opTableInit:
+		m.index(len(m.elements), "element segment")
+		m.index(len(m.tables), "table")
+	case opElemDrop:
+		m.index(len(m.elements), "element segment")
+	case opTableCopy:
+		m.index(len(m.tables), "table")
+		m.index(len(m.tables), "table")
+	case opTableGrow, opTableSize, opTableFill:
+		m.index(len(m.tables), "table")
+	}
+}
+
+func (m *module) vectorImmediates(op uint32) {
+	switch {
+	case unusedVectorOps[op]:
+		m.malformed("unknown instruction 0xfd %d", op)
+	case op <= 11 || op == 92 || op == 93: // loads and stores
+		m.access()
+	case op <= 13: // const and shuffle
+		m.take(16)
+	case 21 <= op && op <= 34: // extract or replace a lane
+		m.byte()
+	case 84 <= op && op <= 91: // load or store a lane
+		m.access()
+		m.byte()
+	}
+}
+
+func (m *module) blockType() {
+	if m.pos < m.end && m.bin[m.pos]&0xc0 == 0x40 { // a negative number of one byte
+		if m.bin[m.pos] == typeEmpty {
+			m.pos++
+		} else {
+			m.valueType()
+		}
+	} else if t := m.signed(33); t < 0 || t >= int64(len(m.types)) {
+		m.malformed("type %d does not exist", t)
+	}
+}
+
+// access reads the alignment and offset of a load or store.
+func (m *module) access() {
+	if align := m.u32(); align >= 64 {
+		m.unsupported("several memories")
+	} else if align > 4 {
+		m.malformed("an alignment of 2^%d is too large", align)
+	}
+	m.u32()
+}
+
+func (m *module) onlyMemory() {
+	if m.byte() != 0 {
+		m.unsupported("several memories")
+	}
+}

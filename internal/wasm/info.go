@@ -1,0 +1,61 @@
+package wasm
+
+import (
+	"bytes"
+	"errors"
+)
+
+// Info is what the host keeps of a module besides its compiled code.
+type Info struct {
+	// MinPages and MaxPages are the limits of its memory.
+	MinPages, MaxPages uint32
+	// funcs counts the original's functions.
+	funcs uint32
+	// names is its map of function names, unchecked. No engine sees it, because they disagree on
+	// whether a malformed one is an error.
+	names []byte
+}
+
+func (m *module) info() Info {
+	const functionNames = 1
+	info := Info{MinPages: m.memory.min, MaxPages: m.memory.max, funcs: uint32(len(m.funcs))}
+	for r := (reader{bin: m.names, end: len(m.names)}); r.pos < r.end; {
+		if id, content := r.byte(), r.name(); id == functionNames {
+			info.names = bytes.Clone(content)
+			break
+		}
+	}
+	return info
+}
+
+// FuncName takes the index of a function in the rewritten module. It returns the name that the
+// original gave it, which may be any bytes, or "".
+func (i Info) FuncName(index uint32) string {
+	r := reader{bin: i.names, end: len(i.names)}
+	for n := r.u32(); n > 0 && r.err == nil; n-- {
+		if f, name := r.u32(), r.name(); f < i.funcs && moved(f) == index {
+			return string(name)
+		}
+	}
+	return ""
+}
+
+// Encode returns i in the form that DecodeInfo reads.
+func (i Info) Encode() []byte {
+	var w writer
+	w.u32(i.MinPages)
+	w.u32(i.MaxPages)
+	w.u32(i.funcs)
+	w.sized(i.names)
+	return w
+}
+
+// DecodeInfo reads what Encode wrote. The result keeps data.
+func DecodeInfo(data []byte) (Info, error) {
+	r := reader{bin: data, end: len(data)}
+	info := Info{r.u32(), r.u32(), r.u32(), r.name()}
+	if r.err != nil {
+		return Info{}, errors.New("the facts about a cached module are cut short")
+	}
+	return info, nil
+}

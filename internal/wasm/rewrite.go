@@ -1,0 +1,229 @@
+package wasm
+
+import "github.com/wasmudf/wasmudf/abi"
+
+// Version is part of the key of cached code. Raise it with any change to what Rewrite accepts or
+// returns.
+const Version = 1
+
+// Rewrite checks a guest and returns it metered. The result depends on bin alone, and shares no
+// memory with it. Instantiating the result runs none of the guest's code: EntryStart does.
+func Rewrite(bin []byte) ([]byte, Info, error) {
+	m, err := parse(bin)
+	if err != nil {
+		return nil, Info{}, err
+	}
+	r := newRewriter(m)
+	// Code comes first, because it decides which globals there are.
+	code, hints := r.code()
+
+	out := make(writer, 0, len(bin)+len(bin)/4)
+	out.bytes([]byte(header)...)
+	out.section(sectionType, r.typeSection())
+	out.section(sectionImport, r.importSection())
+	out.section(sectionFunction, r.functionSection())
+	out.section(sectionTable, r.tableSection())
+	memory := writer{1}
+	memory.limits(m.memory)
+	out.section(sectionMemory, memory)
+	out.section(sectionGlobal, r.globalSection())
+	out.section(sectionExport, r.exportSection())
+	out.section(sectionElement, r.elementSection())
+	r.keep(&out, sectionDataCount)
+	out.section(sectionCustom, hints)
+	out.section(sectionCode, code)
+	r.keep(&out, sectionData)
+	return out, m.info(), m.err
+}
+
+// moved returns a function's new index. The added imports come before all of the original's
+// functions. Everything else that is added comes after the original's.
+func moved(function uint32) uint32 { return function + addedImports }
+
+type rewriter struct {
+	*module
+	// Indexes of what is added.
+	voidType, unaryType             uint32
+	refillFunc, growFunc, startFunc uint32
+	countdown                       uint32
+	// refs lists the functions that code takes a reference to, and refGlobals gives the global
+	// that holds each. wazero allocates on every ref.func, and frees nothing before the instance.
+	refs       []uint32
+	refGlobals map[uint32]uint32
+}
+
+func newRewriter(m *module) *rewriter {
+	types, funcs := uint32(len(m.types)), moved(uint32(len(m.funcs)))
+	return &rewriter{
+		module:   m,
+		voidType: types, unaryType: types + 1,
+		refillFunc: funcs, growFunc: funcs + 1, startFunc: funcs + 2,
+		countdown:  uint32(len(m.globals)),
+		refGlobals: map[uint32]uint32{},
+	}
+}
+
+func (r *rewriter) refGlobal(function uint32) uint32 {
+	g, ok := r.refGlobals[function]
+	if !ok {
+		r.refs = append(r.refs, function)
+		g = r.countdown + uint32(len(r.refs))
+		r.refGlobals[function] = g
+	}
+	return g
+}
+
+func (r *rewriter) keep(out *writer, id int) {
+	if s := r.sections[id]; r.has(id) {
+		out.section(byte(id), r.bin[s.pos:s.end])
+	}
+}
+
+func (r *rewriter) typeSection() (w writer) {
+	w.count(len(r.types) + 2)
+	for _, t := range r.types {
+		w.signature(t)
+	}
+	w.signature(Signature{})
+	w.signature(Signature{"i", "i"})
+	return w
+}
+
+func (r *rewriter) importSection() (w writer) {
+	add := func(module, name string, typ uint32) {
+		w.sized([]byte(module))
+		w.sized([]byte(name))
+		w.op(kindFunc, typ)
+	}
+	w.count(addedImports + len(r.imports))
+	for _, f := range Imports[:addedImports] {
+		add(f.Module, f.Name, r.unaryType)
+	}
+	for _, im := range r.imports {
+		add(im.module, im.name, im.typ)
+	}
+	return w
+}
+
+func (r *rewriter) functionSection() (w writer) {
+	w.count(len(r.bodies) + 3)
+	for _, typ := range r.funcs[len(r.imports):] {
+		w.u32(typ)
+	}
+	w.u32(r.voidType)
+	w.u32(r.unaryType)
+	w.u32(r.voidType)
+	return w
+}
+
+func (r *rewriter) tableSection() (w writer) {
+	w.count(len(r.tables))
+	for _, t := range r.tables {
+		w.bytes(t.typ)
+		w.limits(t.limits)
+	}
+	return w
+}
+
+func (r *rewriter) globalSection() (w writer) {
+	w.count(len(r.globals) + 1 + len(r.refs))
+	for _, g := range r.globals {
+		w.bytes(g.typ, g.mutable)
+		w.constant(g.init)
+	}
+	w.bytes(typeI32, 1, opI32Const, 0, opEnd)
+	for _, f := range r.refs {
+		w.bytes(typeFuncref, 0)
+		w.constant(constant{op: opRefFunc, value: f})
+	}
+	return w
+}
+
+func (r *rewriter) exportSection() (w writer) {
+	add := func(name string, kind byte, index uint32) {
+		w.sized([]byte(name))
+		w.op(kind, index)
+	}
+	w.count(len(Entries) + 2)
+	add(Entries[EntryStart].Name, kindFunc, r.startFunc)
+	for e := EntryManifest; int(e) < len(Entries); e++ {
+		add(Entries[e].Name, kindFunc, moved(r.entries[e]))
+	}
+	add(abi.ExportMemory, kindMemory, 0)
+	add(ExportCountdown, kindGlobal, r.countdown)
+	return w
+}
+
+func (r *rewriter) elementSection() (w writer) {
+	w.count(len(r.elements))
+	for _, e := range r.elements {
+		w.bytes(e.head...)
+		w.count(len(e.funcs) + len(e.exprs))
+		for _, f := range e.funcs {
+			w.u32(moved(f))
+		}
+		for _, c := range e.exprs {
+			w.constant(c)
+		}
+	}
+	return w
+}
+
+// code returns the code section, and a section of branch hints that marks the slow side of each
+// check as unlikely. wasmtime then lays it out away from the hot code, and wazero ignores it.
+func (r *rewriter) code() (code, hints writer) {
+	var hinted writer
+	hintedFuncs := 0
+	m := meter{rewriter: r}
+	code.count(len(r.bodies) + 3)
+	for i := range r.bodies {
+		m.function(i)
+		code.sized(m.out)
+		if len(m.unlikely) == 0 {
+			continue
+		}
+		hintedFuncs++
+		hinted.u32(moved(uint32(len(r.imports) + i)))
+		hinted.count(len(m.unlikely))
+		for _, offset := range m.unlikely {
+			hinted.count(offset)
+			hinted.bytes(1, 0)
+		}
+	}
+	code.sized(r.refillBody())
+	code.sized(r.growBody())
+	code.sized(r.startBody())
+
+	hints.sized([]byte("metadata.code.branch_hint"))
+	hints.count(hintedFuncs)
+	hints.bytes(hinted...)
+	return code, hints
+}
+
+// refillBody is the slow side of a check.
+func (r *rewriter) refillBody() writer {
+	w := writer{0}
+	w.op(opGlobalGet, r.countdown)
+	w.op(opCall, uint32(ImportTick))
+	w.op(opGlobalSet, r.countdown)
+	w.bytes(opEnd)
+	return w
+}
+
+// growBody stands in for memory.grow. Asking the host keeps the limit out of the compiled code.
+func (r *rewriter) growBody() writer {
+	const minusOne = 0x7f
+	w := writer{0, opLocalGet, 0}
+	w.op(opCall, uint32(ImportGrow))
+	w.bytes(opIf, typeI32, opLocalGet, 0, opMemoryGrow, 0, opElse, opI32Const, minusOne, opEnd, opEnd)
+	return w
+}
+
+func (r *rewriter) startBody() writer {
+	w := writer{0}
+	for _, f := range r.startup {
+		w.op(opCall, moved(f))
+	}
+	w.bytes(opEnd)
+	return w
+}

@@ -1,0 +1,185 @@
+package runtime
+
+import (
+	"log/slog"
+	"math"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/engine"
+	"github.com/wasmudf/wasmudf/internal/guest"
+	"github.com/wasmudf/wasmudf/internal/wasi"
+	"github.com/wasmudf/wasmudf/internal/wasm"
+)
+
+// tickSteps is how many steps a guest takes between looks at the clock: tens of microseconds of
+// ordinary code, and at most 17 million instructions.
+const tickSteps = 1 << 14
+
+// maxMessage bounds the text that a guest fails with.
+const maxMessage = 4 << 10
+
+// Import checks the limits on every call, because the work that an import does takes no steps.
+func (in *instance) Import(f wasm.Import, stack *engine.Stack) (ok bool) {
+	defer func() {
+		// A panic must not unwind through the engine's frames.
+		if r := recover(); r != nil {
+			in.stopped = errorf(ErrInternal, "the host failed while it answered %s: %v", wasm.Imports[f].Name, r)
+		}
+	}()
+	err := in.check()
+	if err == nil {
+		err = in.answer(f, stack)
+	}
+	in.stopped = err
+	return err == nil
+}
+
+func (in *instance) answer(f wasm.Import, s *engine.Stack) (err error) {
+	var result uint32
+	switch f {
+	case wasm.ImportTick:
+		in.granted += tickSteps - int64(int32(s[0]))
+		result = tickSteps
+	case wasm.ImportGrow:
+		result = in.grow(uint32(s[0]))
+	case wasm.ImportNext:
+		result, err = in.next(abi.Stream(s[0]), s[1])
+	case wasm.ImportRead:
+		err = in.read(abi.Stream(s[0]), uint32(s[1]))
+	case wasm.ImportEmit:
+		if in.host == nil {
+			return errorf(ErrContract, "the guest called emit outside %s", abi.ExportRun)
+		}
+		result, err = in.host.Emit(uint32(s[0]))
+	case wasm.ImportFail:
+		err = in.fail(uint32(s[0]), int64(s[1]), s[2], s[3])
+	case wasm.ImportLog:
+		var text []byte
+		if text, err = in.argument(f, s[1], s[2]); err == nil {
+			in.output.log(min(max(slog.Level(int32(s[0])), slog.LevelDebug), slog.LevelError), "log", text)
+		}
+	default:
+		if f >= wasm.FirstWASI {
+			return wasi.Funcs[f-wasm.FirstWASI].Call(in, in.guest.Memory(), s[:])
+		}
+		var n int32
+		n, err = in.state(f, s)
+		result = uint32(n)
+	}
+	s[0] = uint64(result)
+	return err
+}
+
+// argument returns the bytes that an import's pointer and length refer to.
+func (in *instance) argument(f wasm.Import, at, size uint64) ([]byte, error) {
+	b, ok := in.view(uint32(at), uint32(size))
+	if !ok {
+		return nil, errorf(ErrContract, "the guest gave %s %d bytes at address %d, which is outside its memory",
+			wasm.Imports[f].Name, uint32(size), uint32(at))
+	}
+	return b, nil
+}
+
+// grow returns 1 if the memory may grow by so many pages.
+func (in *instance) grow(pages uint32) uint32 {
+	size := int64(len(in.guest.Memory())) + int64(pages)*wasm.PageSize
+	if size > min(in.limits.memory(), in.ownMaximum()) {
+		in.refused = size
+		return 0
+	}
+	return 1
+}
+
+// ownMaximum is the size that the module itself holds its memory to.
+func (in *instance) ownMaximum() int64 { return int64(in.module.program.info.MaxPages) * wasm.PageSize }
+
+func (in *instance) next(stream abi.Stream, group uint64) (uint32, error) {
+	in.configNext = false
+	switch {
+	case stream > abi.StreamConfig:
+		return 0, errorf(ErrContract, "the guest called next on stream %d, which does not exist", stream)
+	case stream == abi.StreamConfig:
+		in.configNext = len(in.module.config) > 0
+		return uint32(len(in.module.config)), nil
+	case in.host == nil:
+		return 0, nil
+	}
+	return in.host.Next(stream, group)
+}
+
+func (in *instance) read(stream abi.Stream, at uint32) error {
+	if stream < abi.StreamConfig && in.host != nil && !in.configNext {
+		return in.host.Read(stream, at)
+	}
+	if stream != abi.StreamConfig || !in.configNext {
+		return errorf(ErrContract, "the guest called read on stream %d, where next has no block waiting", stream)
+	}
+	if at%abi.Alignment != 0 {
+		return errorf(ErrContract, "the guest gave read the address %d, which is not a multiple of %d", at, abi.Alignment)
+	}
+	in.configNext = false
+	to, err := in.argument(wasm.ImportRead, uint64(at), uint64(len(in.module.config)))
+	copy(to, in.module.config)
+	return err
+}
+
+func (in *instance) fail(kind uint32, place int64, at, size uint64) error {
+	text, err := in.argument(wasm.ImportFail, at, size)
+	if err != nil {
+		return err
+	}
+	e := &Error{Code: ErrFunction, Message: clip(text, maxMessage)}
+	switch kind {
+	case abi.FailError:
+	case abi.FailPanic:
+		e.Code = ErrPanic
+	default:
+		return errorf(ErrContract, "the guest called fail with the unknown kind %d", int32(kind))
+	}
+	if e.Message == "" {
+		e.Message = "the function failed without a message"
+	}
+	return &guest.Failure{Place: place, Err: e}
+}
+
+// state answers the state and timer imports.
+func (in *instance) state(f wasm.Import, s *engine.Stack) (int32, error) {
+	var state guest.State
+	if in.host != nil {
+		state = in.host.State()
+	}
+	if state == nil {
+		return 0, errorf(ErrContract, "the guest called %s outside the run of a stateful function", wasm.Imports[f].Name)
+	}
+	group := s[0]
+	switch f {
+	case wasm.ImportTimerSet:
+		return 0, state.SetTimer(group, int64(s[1]))
+	case wasm.ImportTimerDelete:
+		return 0, state.DeleteTimer(group, int64(s[1]))
+	case wasm.ImportTimerList:
+		buf, err := in.argument(f, s[1], min(8*uint64(uint32(s[2])), math.MaxUint32))
+		if err != nil {
+			return 0, err
+		}
+		return state.ListTimers(group, buf)
+	}
+	variable := uint32(s[1])
+	key, err := in.argument(f, s[2], s[3])
+	if err != nil {
+		return 0, err
+	}
+	if f == wasm.ImportStateDelete {
+		return 0, state.Delete(group, variable, key)
+	}
+	buf, err := in.argument(f, s[4], s[5])
+	switch {
+	case err != nil:
+		return 0, err
+	case f == wasm.ImportStateGet:
+		return state.Get(group, variable, key, buf)
+	case f == wasm.ImportStatePut:
+		return 0, state.Put(group, variable, key, buf)
+	}
+	return state.Scan(group, variable, key, buf)
+}

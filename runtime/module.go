@@ -1,0 +1,148 @@
+package runtime
+
+import (
+	"bytes"
+	"context"
+	"math"
+	"strings"
+	"sync/atomic"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/guest"
+)
+
+// Module is a guest that a tenant has loaded.
+type Module struct {
+	tenant   *Tenant
+	program  *program
+	config   []byte
+	manifest abi.Manifest
+	funcs    map[string]*Func
+
+	// closed is set under tenant.mu, which guards idle.
+	closed atomic.Bool
+	idle   []*instance
+}
+
+// LoadOption changes how [Tenant.Load] loads a module.
+type LoadOption func(*loadOptions)
+
+type loadOptions struct{ config []byte }
+
+// WithConfig gives the guest bytes that it can read in any call, start-up included.
+func WithConfig(config []byte) LoadOption {
+	return func(o *loadOptions) { o.config = bytes.Clone(config) }
+}
+
+// Load checks and compiles a module, starts it under the tenant's limits and reads its manifest.
+// It does not keep wasm.
+func (t *Tenant) Load(ctx context.Context, wasm []byte, opts ...LoadOption) (*Module, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	var options loadOptions
+	for _, opt := range opts {
+		opt(&options)
+	}
+	if size := int64(len(options.config)); size > min(t.limits.memory(), math.MaxInt32) {
+		return nil, errorf(ErrUsage, "a configuration of %s is too large for the guest's memory", formatBytes(size))
+	}
+	p, err := t.runtime.programs.acquire(ctx, wasm)
+	if err != nil {
+		return nil, err
+	}
+	m := &Module{tenant: t, program: p, config: options.config}
+	if err = t.adopt(m); err == nil {
+		err = m.readManifest(ctx)
+	}
+	if err != nil {
+		m.close()
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *Module) readManifest(ctx context.Context) error {
+	in, err := m.reserve(ctx, false)
+	if err != nil {
+		return err
+	}
+	defer in.Release()
+	data, err := in.manifest(ctx)
+	if err != nil {
+		return err
+	}
+	if m.manifest, err = abi.ParseManifest(data); err != nil {
+		return errorf(ErrModule, "%v", err)
+	}
+	if required := m.manifest.Requires; len(required) > 0 {
+		return errorf(ErrModule, "the module requires %.80q, which this host lacks", required[0])
+	}
+	m.funcs = make(map[string]*Func, len(m.manifest.Functions))
+	for i, spec := range m.manifest.Functions {
+		m.funcs[spec.Name] = &Func{guest.NewRef(&guest.Func{Spec: spec, Index: i, Module: guestModule{m}})}
+	}
+	return nil
+}
+
+// Manifest describes the module's functions. The caller must not change what it refers to.
+func (m *Module) Manifest() abi.Manifest { return m.manifest }
+
+// Func finds a function by its name in the manifest.
+func (m *Module) Func(name string) (*Func, error) {
+	const maxListed = 100
+	if m.closed.Load() {
+		return nil, errClosed("module")
+	}
+	if f := m.funcs[name]; f != nil {
+		return f, nil
+	}
+	var names []string
+	for i, f := range m.manifest.Functions {
+		if i == maxListed {
+			names = append(names, "...")
+			break
+		}
+		names = append(names, f.Name)
+	}
+	if names == nil {
+		names = []string{"none"}
+	}
+	return nil, errorf(ErrUsage, "the module has no function %q; it has %s", name, strings.Join(names, ", "))
+}
+
+// Close frees the module's idle instances at once. Calls in progress fail with [ErrUsage], and
+// their instances are freed as they end. Closing again does nothing.
+func (m *Module) Close() error {
+	m.close()
+	return nil
+}
+
+func (m *Module) close() {
+	t := m.tenant
+	t.mu.Lock()
+	wasClosed := m.closed.Swap(true)
+	idle := m.idle
+	m.idle = nil
+	delete(t.modules, m)
+	t.mu.Unlock()
+	if wasClosed {
+		return
+	}
+	for _, in := range idle {
+		in.drop()
+	}
+	t.runtime.programs.release(m.program)
+}
+
+// ref lets Func embed guest.Ref without an exported field.
+type ref = guest.Ref
+
+// Func is a function of a [Module]. It can be called until the module is closed.
+type Func struct{ ref }
+
+// Name returns the function's name in the manifest.
+func (f *Func) Name() string { return guest.Of(f).Spec.Name }
+
+// Spec describes the function. The caller must not change what it refers to.
+func (f *Func) Spec() abi.Function { return guest.Of(f).Spec }

@@ -1,0 +1,172 @@
+package runtime
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/wasmudf/wasmudf/internal/cache"
+	"github.com/wasmudf/wasmudf/internal/engine"
+	"github.com/wasmudf/wasmudf/internal/wasm"
+)
+
+// infoFile holds a cache entry's wasm.Info.
+const infoFile = "info"
+
+// program is a module's compiled code, which all who load the same bytes share.
+type program struct {
+	key cache.Key
+	// refs counts modules, instances, waiting loads and the compile itself. programs.mu guards it.
+	refs int
+	// ready is closed once the fields below are set.
+	ready chan struct{}
+	code  engine.Module
+	info  wasm.Info
+	err   *Error
+}
+
+// programs owns the engine, and closes it after the last program.
+type programs struct {
+	engine   engine.Engine
+	disk     *cache.Cache // may be nil
+	producer string
+
+	mu     sync.Mutex
+	byKey  map[cache.Key]*program
+	closed bool
+}
+
+// acquire returns bin compiled, for the caller to release.
+func (ps *programs) acquire(ctx context.Context, bin []byte) (*program, error) {
+	if err := wasm.CheckHeader(bin); err != nil {
+		return nil, errorf(ErrModule, "%v", err)
+	}
+	// The compile may outlive this call, and must see the bytes that were hashed.
+	bin = bytes.Clone(bin)
+	key := cache.NewKey(ps.producer, bin)
+
+	ps.mu.Lock()
+	if ps.closed {
+		ps.mu.Unlock()
+		return nil, errClosed("runtime")
+	}
+	p := ps.byKey[key]
+	if p == nil {
+		p = &program{key: key, refs: 1, ready: make(chan struct{})}
+		ps.byKey[key] = p
+		// An engine can't be interrupted, so a caller who gives up leaves it behind.
+		go ps.build(p, bin)
+	}
+	p.refs++
+	ps.mu.Unlock()
+
+	select {
+	case <-ctx.Done():
+		ps.release(p)
+		return nil, ctx.Err()
+	case <-p.ready:
+	}
+	if p.err != nil {
+		ps.release(p)
+		own := *p.err
+		return nil, &own
+	}
+	return p, nil
+}
+
+// retain adds a reference, unless the last is gone.
+func (ps *programs) retain(p *program) bool {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	if p.refs == 0 {
+		return false
+	}
+	p.refs++
+	return true
+}
+
+func (ps *programs) release(p *program) {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	if p.refs--; p.refs > 0 {
+		return
+	}
+	delete(ps.byKey, p.key)
+	if p.code != nil {
+		p.code.Close()
+		p.code = nil
+	}
+	if ps.closed && len(ps.byKey) == 0 {
+		ps.engine.Close()
+	}
+}
+
+func (ps *programs) close() {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	if !ps.closed && len(ps.byKey) == 0 {
+		ps.engine.Close()
+	}
+	ps.closed = true
+}
+
+func (ps *programs) build(p *program, bin []byte) {
+	defer func() {
+		if r := recover(); r != nil {
+			p.err = errorf(ErrInternal, "the host failed while it compiled the module: %v", r)
+		}
+		ps.release(p)
+		close(p.ready)
+	}()
+	if !ps.load(p) {
+		p.err = ps.compile(p, bin)
+	}
+}
+
+// load fills p from the disk. An entry proves that the same bytes passed the same checks.
+func (ps *programs) load(p *program) bool {
+	if ps.disk == nil {
+		return false
+	}
+	dir, ok := ps.disk.Get(p.key)
+	if !ok {
+		return false
+	}
+	data, err := os.ReadFile(filepath.Join(dir, infoFile))
+	if err == nil {
+		p.info, err = wasm.DecodeInfo(data)
+	}
+	if err == nil {
+		p.code, err = ps.engine.Load(dir)
+	}
+	if err != nil {
+		ps.disk.Remove(p.key)
+	}
+	return err == nil
+}
+
+func (ps *programs) compile(p *program, bin []byte) *Error {
+	rewritten, info, err := wasm.Rewrite(bin)
+	if err != nil {
+		return errorf(ErrModule, "%v", err)
+	}
+	p.info = info
+	if ps.disk != nil {
+		// A cache that can't be written costs only time. An invalid module fails again below.
+		_ = ps.disk.Put(p.key, func(dir string) (err error) {
+			if p.code, err = ps.engine.Compile(rewritten, dir); err != nil {
+				return err
+			}
+			return os.WriteFile(filepath.Join(dir, infoFile), info.Encode(), 0o600)
+		})
+	}
+	if p.code == nil {
+		if p.code, err = ps.engine.Compile(rewritten, ""); err != nil {
+			return errorf(ErrModule, "the module is not valid: %s", clip(strings.Join(strings.Fields(err.Error()), " "), maxLine))
+		}
+	}
+	return nil
+}

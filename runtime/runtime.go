@@ -1,0 +1,107 @@
+// Package runtime is the sandbox: it loads untrusted WebAssembly modules for tenants, and runs them
+// within limits on memory and time. Package handlers calls their functions on Arrow data.
+//
+// A [Runtime], and each [Tenant], [Module] and [Func] from it, is safe for concurrent use. Every
+// error is an [*Error], or that of the context.
+package runtime
+
+import (
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/wasmudf/wasmudf/internal/cache"
+	"github.com/wasmudf/wasmudf/internal/engine"
+	"github.com/wasmudf/wasmudf/internal/engine/wazero"
+	"github.com/wasmudf/wasmudf/internal/wasm"
+)
+
+// Engine selects what compiles and runs guests. Package runtime/wasmtime has the only one besides
+// the default.
+type Engine interface{ engine.Choice }
+
+// Config configures a [Runtime]. The zero value works.
+type Config struct {
+	// Engine is wazero if nil.
+	Engine Engine
+	// CacheDir is where compiled code is kept between processes. If it is "", none is.
+	CacheDir string
+	// Logger gets what guests log and print, after each call returns. If it is nil, that is dropped.
+	Logger *slog.Logger
+}
+
+// Runtime holds an engine, and the compiled code that its tenants share.
+type Runtime struct {
+	logger   *slog.Logger
+	programs *programs
+
+	mu      sync.Mutex
+	tenants map[string]*Tenant // nil once closed
+}
+
+// New starts a runtime.
+func New(config Config) (*Runtime, error) {
+	var disk *cache.Cache
+	if config.CacheDir != "" {
+		var err error
+		if disk, err = cache.Open(config.CacheDir); err != nil {
+			return nil, errorf(ErrUsage, "the compile cache can't be used: %v", err)
+		}
+	}
+	if config.Engine == nil {
+		config.Engine = wazero.Choice
+	}
+	e, err := engine.Open(config.Engine)
+	if err != nil {
+		return nil, errorf(ErrInternal, "%v did not start: %v", config.Engine, err)
+	}
+	return &Runtime{
+		logger: config.Logger,
+		programs: &programs{
+			engine:   e,
+			disk:     disk,
+			producer: fmt.Sprintf("rewrite %d, %s", wasm.Version, e.ID()),
+			byKey:    map[cache.Key]*program{},
+		},
+		tenants: map[string]*Tenant{},
+	}, nil
+}
+
+// Tenant adds a tenant. Its name must differ from those of the runtime's other open tenants.
+func (r *Runtime) Tenant(name string, limits Limits) (*Tenant, error) {
+	limits, err := limits.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.tenants == nil {
+		return nil, errClosed("runtime")
+	}
+	if r.tenants[name] != nil {
+		return nil, errorf(ErrUsage, "there already is a tenant named %q", name)
+	}
+	t := &Tenant{runtime: r, name: name, limits: limits, modules: map[*Module]struct{}{}}
+	if r.logger != nil {
+		t.logger = r.logger.With("tenant", name)
+	}
+	r.tenants[name] = t
+	return t, nil
+}
+
+// Close closes every tenant. Closing again does nothing.
+func (r *Runtime) Close() error {
+	r.mu.Lock()
+	tenants := slices.Collect(maps.Values(r.tenants))
+	r.tenants = nil
+	r.mu.Unlock()
+	for _, t := range tenants {
+		t.close()
+	}
+	r.programs.close()
+	return nil
+}
+
+func errClosed(what string) error { return errorf(ErrUsage, "the %s is closed", what) }
