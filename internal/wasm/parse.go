@@ -304,7 +304,8 @@ func (m *module) readElements() {
 	const inactive, explicit, expressions = 1, 2, 4
 	var total uint64
 	m.each(maxSegments, "element segments", func() {
-		start, flags := m.pos, m.u32()
+		start := m.pos
+		flags := m.u32()
 		if flags > inactive|explicit|expressions {
 			m.malformed("unknown kind %d of element segment", flags)
 		}
