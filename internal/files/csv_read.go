@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -63,17 +64,15 @@ type csvRows struct {
 
 func openCSV(in io.Reader, delimiter byte) (*csvRows, error) {
 	r := &csvRows{csvScanner: newCSVScanner(in, delimiter)}
-	for r.blank() {
+	for len(r.cells) == 0 || r.blank() {
 		if err := r.scan(); err == io.EOF {
 			return nil, errors.New("the file has no header")
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	if first := r.cells[0]; len(r.cells) == 1 && !first.quoted {
-		if err := otherDelimiter(first.text, r.line); err != nil {
-			return nil, err
-		}
+	if err := r.checkDelimiter(); err != nil {
+		return nil, err
 	}
 	for i, c := range r.cells {
 		// A data frame's index is often saved as a first column without a name.
@@ -83,6 +82,24 @@ func openCSV(in io.Reader, delimiter byte) (*csvRows, error) {
 		r.names = append(r.names, string(c.text))
 	}
 	return r, nil
+}
+
+// checkDelimiter refuses a header that another delimiter splits at least as well. With semicolons
+// and decimal commas, the rows may well have as many commas as the header.
+func (r *csvRows) checkDelimiter() error {
+	if first := r.cells[0]; len(r.cells) == 1 && !first.quoted {
+		return otherDelimiter(first.text, r.line)
+	}
+	semicolons := 0
+	for _, c := range r.cells {
+		if !c.quoted {
+			semicolons += bytes.Count(c.text, []byte(";"))
+		}
+	}
+	if r.delimiter == ',' && semicolons >= max(1, len(r.cells)-1) {
+		return otherDelimiter([]byte(";"), r.line)
+	}
+	return nil
 }
 
 // next reads a row that has a cell for each column, or returns io.EOF.

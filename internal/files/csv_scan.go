@@ -96,7 +96,9 @@ func (s *csvScanner) scan() error {
 	return nil
 }
 
-func (s *csvScanner) blank() bool { return s.size == 0 }
+func (s *csvScanner) blank() bool {
+	return len(s.cells) == 1 && !s.cells[0].quoted && len(bytes.Trim(s.cells[0].text, " ")) == 0
+}
 
 // split finds a record and its cells. It asks for more data by returning nothing.
 func (s *csvScanner) split(data []byte, atEOF bool) (advance int, record []byte, err error) {

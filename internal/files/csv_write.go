@@ -21,8 +21,8 @@ func newCSVEncoder(out *bufio.Writer, schema *arrow.Schema, delimiter byte) (enc
 		if i > 0 {
 			line = append(line, delimiter)
 		}
-		// A lone name with a delimiter in it would look like a header of another dialect.
-		force := schema.NumFields() == 1 && otherDelimiter([]byte(f.Name), 1) != nil
+		// Bare, such a name could make the header look like one of another dialect.
+		force := otherDelimiter([]byte(f.Name), 1) != nil
 		line = e.quote(append(line, f.Name...), len(line), force)
 	}
 	_, err := out.Write(append(line, '\n'))

@@ -71,7 +71,7 @@ func TestTextForms(t *testing.T) {
 		"no newline":  "a,b\n1," + quoted + "\n2,",
 		"windows":     utf8BOM + "\"a\",b\r\n1," + quoted + "\r\n2,\r\n",
 		"old mac":     "a,b\r1," + quoted + "\r2,\r",
-		"blank lines": "\na,b\n\n1," + quoted + "\n2,\n\n\n",
+		"blank lines": "\na,b\n  \n1," + quoted + "\n2,\n\n\n",
 		"tabs":        "a\tb\n1\t" + quoted + "\n2\t\n",
 		"json":        utf8BOM + `{ "a" : 1, "b": "x, \"y\"\r\nz" }` + "\r\n\r\n" + `{"\u0061":2}`,
 	} {
@@ -93,6 +93,7 @@ func TestRefusedText(t *testing.T) {
 		{"open.csv", "a,b\n1,\"x\n2,y\n", "line 2 is never closed"},
 		{"stray.csv", "a,b\n1,\"x\"y\n", "field 2 of line 2"},
 		{"semicolons.csv", "a;b\n1;2,5\n", "semicolons"},
+		{"even.csv", "item;price, EUR\ntea;2,5\n", "semicolons"},
 		{"quoted.csv", "\"a\";\"b\"\n1;2\n", "semicolons"},
 		{"tabs.csv", "a\tb\n1\t2\n", "--input-format tsv"},
 		{"commas.tsv", "a,b\n1,2\n", "--input-format csv"},
