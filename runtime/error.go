@@ -44,6 +44,7 @@ const (
 	ErrMemory  = ErrLimit + 1 + iota // Limits.Memory
 	ErrTimeout                       // Limits.Timeout
 	ErrStack                         // the guest's call stack
+	ErrSpill                         // room for temporary files
 )
 
 var codeNames = map[Code]string{
@@ -58,6 +59,7 @@ var codeNames = map[Code]string{
 	ErrMemory:   "memory limit",
 	ErrTimeout:  "time limit",
 	ErrStack:    "stack limit",
+	ErrSpill:    "spill limit",
 	ErrInternal: "internal error",
 }
 

@@ -64,13 +64,13 @@ func (p *Parts) gatherValues(t arrow.DataType, sources []arrow.ArrayData, runs [
 	return nil
 }
 
-// Concat copies whole arrays of one type into one.
-func Concat(mem memory.Allocator, pieces []arrow.ArrayData) (arrow.ArrayData, error) {
+// Concat copies whole arrays of the type t into one.
+func Concat(mem memory.Allocator, t arrow.DataType, pieces []arrow.ArrayData) (arrow.ArrayData, error) {
 	var runs []Run
 	for i, piece := range pieces {
 		runs = AppendRun(runs, int32(i), 0, piece.Len())
 	}
-	return Gather(mem, pieces[0].DataType(), pieces, runs)
+	return Gather(mem, t, pieces, runs)
 }
 
 // Copy copies data as the type to, which is its own type or its plain form.

@@ -1,0 +1,42 @@
+package handlers
+
+import (
+	"context"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/chunk"
+)
+
+// batchCategory gives a guest the input's rows in order, with no groups.
+var batchCategory = &category{}
+
+// eachBatch runs the guest once for each chunk.
+func (c *call) eachBatch(in chunk.Stream) chunk.Stream {
+	if c.planner.inline {
+		return c.spare.eachBatch(in)
+	}
+	return c.evaluate(func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
+		return in(ctx, func(rows *chunk.Chunk) error {
+			t, err := start(abi.StreamInput)
+			if err != nil {
+				rows.Release()
+				return err
+			}
+			err = t.inputs[abi.StreamInput].Put(ctx, rows, nil)
+			t.finish(err)
+			return err
+		})
+	})
+}
+
+// wholeStream runs the guest once, over all chunks.
+func (c *call) wholeStream(in chunk.Stream) chunk.Stream {
+	return c.evaluate(func(_ context.Context, start func(...abi.Stream) (*task, error)) error {
+		t, err := start(abi.StreamInput)
+		if err == nil {
+			// The guest meets the input's error if it reads that far.
+			_ = t.feed(abi.StreamInput, in)
+		}
+		return err
+	})
+}

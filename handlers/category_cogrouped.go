@@ -1,0 +1,45 @@
+package handlers
+
+import (
+	"context"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/chunk"
+	"github.com/wasmudf/wasmudf/internal/regroup"
+)
+
+// cogroupedCategory gives a guest two streams of groups that share their ordinals.
+var cogroupedCategory = &category{allows: optionGroups | optionOrder, grouped: true, paired: true}
+
+// eachPairedStretch is eachStretch for two sides that are merged by key.
+func (c *call) eachPairedStretch(sides [2]regroup.Side) chunk.Stream {
+	p := c.planner
+	return c.evaluate(func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
+		var t *task
+		var batches [2]int
+		put := func(stream abi.Stream) chunk.Yield {
+			return func(groups *chunk.Chunk) error {
+				batches[stream] += 1 + groups.Extra
+				return t.inputs[stream].Put(ctx, groups, nil)
+			}
+		}
+		err := chunk.Guard(func() error {
+			return regroup.Pair(ctx, p.Allocator, sides, func(groups int, step regroup.Step) (err error) {
+				if t == nil {
+					if t, err = start(abi.StreamInput, abi.StreamRight); err != nil {
+						return err
+					}
+				}
+				p.stats.groups.Add(int64(groups))
+				err = step([2]chunk.Yield{put(abi.StreamInput), put(abi.StreamRight)})
+				if max(batches[0], batches[1]) >= taskBatches {
+					t.finish(err)
+					t, batches = nil, [2]int{}
+				}
+				return err
+			})
+		})
+		t.finish(err)
+		return err
+	})
+}

@@ -1,0 +1,10 @@
+package handlers
+
+import "github.com/wasmudf/wasmudf/abi"
+
+// A grouped_agg is a grouped_agg_iter that gets each group as one batch.
+func init() {
+	h := aggregate(abi.GroupedAgg)
+	h.streamingForm = abi.GroupedAggIter
+	register(h)
+}

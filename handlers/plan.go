@@ -1,0 +1,124 @@
+package handlers
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/wasmudf/wasmudf/runtime"
+)
+
+// Plan says what to evaluate over an input. Only Calls is needed.
+type Plan struct {
+	// Calls are evaluated in one pass. Their functions belong to one tenant.
+	Calls []Call
+
+	// GroupBy names the key columns. Without it an aggregate sees the whole input as one group.
+	GroupBy []string
+	// KeyOrder says what is known about the order of the keys. The default is nothing.
+	KeyOrder KeyOrder
+	// OrderBy orders the rows within each group, stably. By default they keep their input order.
+	OrderBy []Order
+
+	// Keep names the input columns that go before the results of scalar calls.
+	// Nil keeps them all, and an empty slice none.
+	Keep []string
+	// NullOnError makes a row's error give null, and puts its text in a column NAME_error right
+	// after the result. By default it fails the run.
+	NullOnError bool
+
+	// InitialState holds rows for a stateful_init function, with the GroupBy columns.
+	InitialState array.RecordReader
+
+	// BatchRows bounds the rows that a guest gets at a time. The default is 8192.
+	BatchRows int
+	// Workers bounds the instances that evaluate one call at the same time. The output does not
+	// depend on it. The default is GOMAXPROCS.
+	Workers int
+	// GroupMemory is the bytes of rows that the host holds for grouping before it spills to
+	// temporary files. The default is 1 GiB.
+	GroupMemory int64
+	// SpillDir is the folder for those files. The default is the system's temporary folder.
+	SpillDir string
+	// Fresh asks for instances that have run nothing else, and are dropped afterwards.
+	Fresh bool
+	// Allocator provides the memory for results and working copies. It must be safe for concurrent
+	// use. The default is Go's heap.
+	Allocator memory.Allocator
+}
+
+// KeyOrder says what the caller knows about the order of an input's keys.
+type KeyOrder uint8
+
+// The key orders.
+const (
+	// AnyOrder makes the host bring each key's rows together.
+	AnyOrder KeyOrder = iota
+	// Sorted input ascends by key, with null first and NaN last. It streams in constant memory.
+	// A key that goes backwards is an error.
+	Sorted
+	// Contiguous input has each key's rows together. That is not checked: a key that comes back
+	// starts another group.
+	Contiguous
+)
+
+// Order is one column to sort by. Null is least and NaN greatest.
+type Order struct {
+	Column string
+	// Descending reverses the values, but not the ties.
+	Descending bool
+}
+
+// Call is a function and its arguments.
+type Call struct {
+	Func *runtime.Func
+	// Args are columns, constants or nested calls. A function that takes rows needs only its constants.
+	Args []Arg
+	// As names the result. The default is the function's name.
+	As string
+	// Type, if set, is the type that the result is safely cast to.
+	Type arrow.DataType
+}
+
+// Arg is one argument of a call.
+type Arg struct {
+	kind   argKind
+	param  string // set for a keyword argument
+	column string
+	value  any
+	call   Call
+}
+
+type argKind uint8
+
+const (
+	columnArg argKind = iota
+	constantArg
+	nestedArg
+)
+
+// Column is the input column with that name.
+func Column(name string) Arg { return Arg{kind: columnArg, column: name} }
+
+// Columns is one [Column] for each name.
+func Columns(names ...string) []Arg {
+	args := make([]Arg, len(names))
+	for i, name := range names {
+		args[i] = Column(name)
+	}
+	return args
+}
+
+// Constant is the same value for every row, safely cast to the parameter's type. The value is nil,
+// a bool, an integer, a float, a string, a []byte, a time.Time, a time.Duration, or an arrow.Array
+// of one element.
+func Constant(value any) Arg { return Arg{kind: constantArg, value: value} }
+
+// Nested is the result of a scalar call.
+func Nested(call Call) Arg { return Arg{kind: nestedArg, call: call} }
+
+// For makes a keyword argument: it goes to the parameter with that name.
+func (a Arg) For(param string) Arg {
+	a.param = param
+	return a
+}

@@ -1,0 +1,158 @@
+// Package handlers evaluates sandboxed functions over Arrow data.
+//
+// [Run] takes a stream of record batches and returns one. Each eval type has a handler here, which
+// arranges the input for the guest and checks what comes back.
+package handlers
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/wasmudf/wasmudf/internal/chunk"
+)
+
+// Run checks the plan against the input's schema and binds its functions. It reads no row until
+// the result is read. The caller must close the result.
+//
+// Run retains the plan's readers, and reads them on goroutines of its own, a few batches ahead. It
+// trusts their batches to be valid Arrow data. Errors are a *runtime.Error, a reader's own, or the
+// context's.
+func Run(ctx context.Context, plan Plan, input array.RecordReader) (*Result, error) {
+	if input == nil {
+		return nil, usage("the plan has no input")
+	}
+	p, calls, err := newPlanner(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{planner: p}
+	r.references.Store(1)
+	p.input = p.readFlow(mainInput, input)
+	if r.output, err = p.handlerFor(calls[0]).plan(p, calls); err != nil {
+		_ = r.Close()
+		return nil, err
+	}
+	r.schema = arrow.NewSchema(r.output.fields, nil)
+	return r, nil
+}
+
+// Result is the output of a run. It is an array.RecordReader, for one goroutine at a time.
+type Result struct {
+	planner *planner
+	output  output
+	schema  *arrow.Schema
+
+	references atomic.Int64
+	closing    sync.Once
+	pipe       *chunk.Pipe
+	current    arrow.RecordBatch
+	// ended is set once Next has returned false or the result is closed.
+	ended bool
+	err   error
+}
+
+var _ array.RecordReader = (*Result)(nil)
+
+// Schema is that of every batch.
+func (r *Result) Schema() *arrow.Schema { return r.schema }
+
+// Next waits for the next batch, which is never empty. After false, check Err.
+func (r *Result) Next() bool {
+	r.dropCurrent()
+	if r.ended {
+		return false
+	}
+	p := r.planner
+	if r.pipe == nil {
+		pipe := r.output.stream.Start(p.ctx)
+		r.pipe = &pipe
+	}
+	for {
+		c, err := r.pipe.Get(p.ctx, nil)
+		if c == nil {
+			r.err = err
+			r.stop()
+			return false
+		}
+		if c.Rows > 0 {
+			r.current = r.record(c)
+			p.stats.rowsOut.Add(int64(c.Rows))
+		}
+		if c.Release(); r.current != nil {
+			return true
+		}
+	}
+}
+
+func (r *Result) record(c *chunk.Chunk) arrow.RecordBatch {
+	columns := make([]arrow.Array, len(r.output.slots))
+	for i, slot := range r.output.slots {
+		columns[i] = array.MakeFromData(c.Columns[slot])
+		defer columns[i].Release()
+	}
+	return array.NewRecordBatch(r.schema, columns, int64(c.Rows))
+}
+
+// RecordBatch is the current batch. It is valid until the next call of Next or Close, unless retained.
+func (r *Result) RecordBatch() arrow.RecordBatch { return r.current }
+
+// Record is the same as RecordBatch.
+//
+// Deprecated: it is here only because array.RecordReader has it.
+func (r *Result) Record() arrow.RecordBatch { return r.current }
+
+// Err is the error that ended the run, if any.
+func (r *Result) Err() error { return r.err }
+
+// Stats describes the run so far.
+func (r *Result) Stats() Stats { return r.planner.stats.snapshot() }
+
+// Close stops the guests and waits for them. It also waits for a read of an input that is under
+// way, unless the run's context is done: cancel that first if a reader may block. It returns Err.
+func (r *Result) Close() error {
+	r.closing.Do(func() {
+		r.dropCurrent()
+		r.stop()
+		p, done := r.planner, make(chan struct{})
+		go func() {
+			p.reading.Wait()
+			for _, reader := range p.readers {
+				reader.Release()
+			}
+			close(done)
+		}()
+		select {
+		case <-done:
+		case <-p.ctx.Done():
+		}
+	})
+	return r.err
+}
+
+// Retain adds a reference.
+func (r *Result) Retain() { r.references.Add(1) }
+
+// Release drops a reference, and closes the result if that was the last.
+func (r *Result) Release() {
+	if r.references.Add(-1) == 0 {
+		_ = r.Close()
+	}
+}
+
+func (r *Result) stop() {
+	if r.ended = true; r.pipe != nil {
+		r.pipe.Close()
+	}
+	r.planner.closeSessions()
+}
+
+func (r *Result) dropCurrent() {
+	if r.current != nil {
+		r.current.Release()
+		r.current = nil
+	}
+}

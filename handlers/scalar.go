@@ -1,0 +1,144 @@
+package handlers
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/arrays"
+	"github.com/wasmudf/wasmudf/internal/chunk"
+	"github.com/wasmudf/wasmudf/internal/transfer"
+)
+
+// A scalar gives one value for each row, and is run once for each batch.
+func init() {
+	register(&handler{
+		evalType:  abi.Scalar,
+		category:  batchCategory,
+		allows:    optionKeep,
+		family:    "columns",
+		rowErrors: true,
+		plan:      planColumns,
+		extend:    func(f *flow, c *call) (result, error) { return f.extend(c, c.eachBatch) },
+		contract: func(r *guestRun) contract {
+			return valuePerRow(r, func(from, to int64) (*chunk.Chunk, error) {
+				in := r.input()
+				if in == nil {
+					return nil, r.call.broke("it emitted after moving past its batch")
+				}
+				return in.Slice(int(from), int(to)), nil
+			})
+		},
+	})
+}
+
+// planColumns gives the kept columns and then each call's result. The calls form a chain, each
+// appending to the rows of the one before, which keeps them in step.
+func planColumns(p *planner, calls []*call) (output, error) {
+	kept, err := p.input.columns(p.Keep)
+	if err != nil {
+		return output{}, err
+	}
+	results := make([]result, len(calls))
+	for i, c := range calls {
+		if results[i], err = c.handler.extend(p.input, c); err != nil {
+			return output{}, err
+		}
+	}
+	out := p.input.carry(kept)
+	out.stream = p.input.stream()
+	return out, out.place(results, true)
+}
+
+// extend plans a call whose stage appends one result to each row.
+func (f *flow) extend(c *call, stage func(chunk.Stream) chunk.Stream) (result, error) {
+	innerErrors, err := f.arguments(c)
+	if err == nil {
+		err = c.bind()
+	}
+	if err != nil {
+		return result{}, err
+	}
+	f.limit()
+	f.then(stage)
+	r := f.addResult(c)
+	// The last edit wins, and the first argument's error is the one to show.
+	for i := len(innerErrors) - 1; i >= 0; i-- {
+		f.inheritErrors(r, innerErrors[i])
+	}
+	return r, nil
+}
+
+// inheritErrors fails each row of a result for which a nested call failed, with that call's text.
+func (f *flow) inheritErrors(r result, innerErrors int) {
+	value, text, mem := r.slots[0], r.slots[1], f.planner.Allocator
+	replace := func(c *chunk.Chunk, slot int, runs []arrays.Run, other arrow.ArrayData) error {
+		old := c.Columns[slot]
+		column, err := arrays.Gather(mem, old.DataType(), []arrow.ArrayData{old, other}, runs)
+		if err == nil {
+			c.Columns[slot] = column
+			old.Release()
+		}
+		return err
+	}
+	edit := func(c *chunk.Chunk) error {
+		inner := c.Columns[innerErrors]
+		if arrays.Nulls(inner, 0, c.Rows) == c.Rows {
+			return nil
+		}
+		var values, texts []arrays.Run
+		for row := range c.Rows {
+			if arrays.IsNull(inner, row) {
+				values, texts = arrays.AppendRun(values, 0, row, 1), arrays.AppendRun(texts, 0, row, 1)
+			} else {
+				values, texts = arrays.AppendRun(values, arrays.Null, 0, 1), arrays.AppendRun(texts, 1, row, 1)
+			}
+		}
+		if err := replace(c, value, values, c.Columns[value]); err != nil {
+			return err
+		}
+		return replace(c, text, texts, inner)
+	}
+	f.then(func(s chunk.Stream) chunk.Stream { return s.Edit(edit) })
+}
+
+// valuePerRow is the contract of one value for each row, in order. rows returns the first of the
+// delivered rows from up to to, counted from the run's start.
+func valuePerRow(r *guestRun, rows func(from, to int64) (*chunk.Chunk, error)) contract {
+	var first, delivered, emitted int64
+	return contract{
+		delivered: func(c *chunk.Chunk) error {
+			first, delivered = c.FirstRow-delivered, delivered+int64(c.Rows)
+			return nil
+		},
+		emitted: func(e transfer.Emission) error {
+			if total := emitted + int64(e.Rows.Len()); total > delivered {
+				return r.call.broke("it must give one value for each row, but gave %d for %d", total, delivered)
+			}
+			place := func(index int) int64 { return first + emitted + int64(index) }
+			return r.call.accept(e, place, func(results *chunk.Chunk) error {
+				for at := 0; at < results.Rows; {
+					in, err := rows(emitted, emitted+int64(results.Rows-at))
+					if err != nil {
+						return err
+					}
+					n := in.Rows
+					if err := r.output(beside(in, results, at)); err != nil {
+						return err
+					}
+					at, emitted = at+n, emitted+int64(n)
+				}
+				return nil
+			})
+		},
+		ended: func() error {
+			if emitted != delivered {
+				return r.call.broke("it must give one value for each row, but gave %d for %d", emitted, delivered)
+			}
+			cur := &r.cursors[abi.StreamInput]
+			if err := cur.peek(); cur.ahead == nil {
+				return err
+			}
+			return r.call.broke("it must give one value for each row, but returned after %d with more left to read", emitted)
+		},
+	}
+}

@@ -1,0 +1,33 @@
+package handlers
+
+import (
+	"github.com/wasmudf/wasmudf/abi"
+)
+
+// A stateful_init function is a stateful one that first sees the rows of an initial state.
+func init() {
+	h := stateful(abi.StatefulInit)
+	h.allows |= optionInitial
+	h.plan = planStatefulInit
+	register(h)
+}
+
+// planStatefulInit does not regroup the initial state. Its rows are handled one by one, and meet
+// the input's rows in the store.
+func planStatefulInit(p *planner, calls []*call) (output, error) {
+	c := calls[0]
+	if p.InitialState == nil {
+		return planStateful(p, c, nil)
+	}
+	f := p.readFlow("initial state", p.InitialState)
+	key, err := f.declaredKey(c, p.GroupBy)
+	if err == nil {
+		c.request.Initial, err = f.rows(c, abi.StreamInitial, c.spec.Initial)
+	}
+	if err != nil {
+		return output{}, err
+	}
+	key.Ascending = false
+	f.cut(key)
+	return planStateful(p, c, f.stream())
+}

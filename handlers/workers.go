@@ -1,0 +1,158 @@
+package handlers
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/chunk"
+)
+
+// task is the input and output of one run of a guest.
+type task struct {
+	// ctx ends when the guest has returned, or no more output is wanted.
+	ctx    context.Context
+	cancel context.CancelFunc
+	inputs [dataStreams]*chunk.Queue
+	output *chunk.Queue
+}
+
+// taskBatches is how many batches make a task of groups. A queue holds a whole one, so that the
+// next task can start while this one runs.
+const taskBatches = 8
+
+// dispatcher shares a call's input out among tasks. It finishes each queue of each task it starts.
+type dispatcher func(ctx context.Context, start func(...abi.Stream) (*task, error)) error
+
+// stopGrace is how long a guest has to return by itself, and so keep its instance, once it is told to stop.
+const stopGrace = 20 * time.Millisecond
+
+// evaluate runs the tasks of a dispatcher on as many instances as are of use, and yields their
+// output in task order. Tasks are cut the same for any number of workers.
+func (c *call) evaluate(dispatch dispatcher) chunk.Stream {
+	return func(ctx context.Context, yield chunk.Yield) error {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		guestCtx, stopGuests := context.WithCancel(c.planner.ctx)
+		defer stopGuests()
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, stopGuests) })()
+
+		w := workers{call: c, ctx: ctx, guestCtx: guestCtx, ordered: make(chan *task, c.planner.Workers+1), work: make(chan *task, 1)}
+		var dispatchErr, err error
+		go func() {
+			dispatchErr = chunk.Guard(func() error { return dispatch(ctx, w.start) })
+			close(w.work)
+			close(w.ordered)
+		}()
+		for t := range w.ordered {
+			if err == nil {
+				if err = chunk.Guard(func() error { return t.output.Forward(ctx, yield) }); err != nil {
+					cancel()
+				}
+			}
+			t.output.Drain()
+		}
+		if w.started > 1 {
+			stopGuests() // a late worker may still be starting up
+		}
+		w.running.Wait()
+		return cmp.Or(err, dispatchErr)
+	}
+}
+
+type workers struct {
+	call          *call
+	ctx, guestCtx context.Context
+	// Each task goes on both channels.
+	ordered, work chan *task
+	started       int
+	unfinished    atomic.Int64
+	running       sync.WaitGroup
+}
+
+func (w *workers) start(streams ...abi.Stream) (*task, error) {
+	if err := w.ctx.Err(); err != nil {
+		return nil, err
+	}
+	t := &task{output: chunk.NewQueue(taskBatches + 2)}
+	t.ctx, t.cancel = context.WithCancel(w.ctx)
+	for _, stream := range streams {
+		t.inputs[stream] = chunk.NewQueue(taskBatches + 2)
+	}
+	if int(w.unfinished.Add(1)) > w.started && w.started < w.call.planner.Workers {
+		first := w.started == 0
+		w.started++
+		w.running.Go(func() { w.serve(first) })
+	}
+	w.ordered <- t
+	w.work <- t
+	return t, nil
+}
+
+func (w *workers) serve(first bool) {
+	s := w.call.first
+	if !first {
+		// More instances only add speed, so the run goes on without one that cannot be had.
+		if s, _ = w.call.another(w.guestCtx, true); s == nil {
+			return
+		}
+	}
+	defer s.close()
+	var err error
+	for t := range w.work {
+		if err == nil {
+			err = chunk.Guard(func() error { return w.run(s, t) })
+		}
+		w.unfinished.Add(-1)
+		t.output.Finish(err)
+		t.cancel()
+		for _, input := range t.inputs {
+			if input != nil {
+				input.Drain()
+			}
+		}
+	}
+}
+
+func (w *workers) run(s *session, t *task) error {
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	r := s.newRun(w.ctx, func(c *chunk.Chunk) error { return t.output.Put(w.ctx, c, s.instance) })
+	for stream, input := range t.inputs {
+		if input == nil {
+			continue
+		}
+		r.cursors[stream].pull = func() (*chunk.Chunk, error) {
+			c, err := input.Get(w.ctx, s.instance)
+			if err != nil {
+				err = upstreamError{err}
+			}
+			return c, err
+		}
+	}
+	return r.execute(w.guestCtx)
+}
+
+// feed gives a whole stream to one of a task's queues. The stream stops when the guest returns.
+func (t *task) feed(stream abi.Stream, in chunk.Stream) error {
+	q := t.inputs[stream]
+	err := chunk.Guard(func() error { return in(t.ctx, func(c *chunk.Chunk) error { return q.Put(t.ctx, c, nil) }) })
+	q.Finish(err)
+	return err
+}
+
+// finish ends all of a task's queues. A nil task is fine.
+func (t *task) finish(err error) {
+	if t == nil {
+		return
+	}
+	for _, input := range t.inputs {
+		if input != nil {
+			input.Finish(err)
+		}
+	}
+}

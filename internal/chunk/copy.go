@@ -1,0 +1,84 @@
+package chunk
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/wasmudf/wasmudf/internal/arrays"
+	"github.com/wasmudf/wasmudf/internal/types"
+)
+
+// Gather copies runs of the sources' rows into a new, ungrouped chunk.
+func Gather(mem memory.Allocator, sources []*Chunk, runs []arrays.Run) (*Chunk, error) {
+	out := &Chunk{Columns: make([]arrow.ArrayData, len(sources[0].Columns))}
+	for _, r := range runs {
+		out.Rows += int(r.Len)
+	}
+	for i, first := range sources[0].Columns {
+		if first == nil {
+			continue
+		}
+		var err error
+		if out.Columns[i], err = arrays.Gather(mem, first.DataType(), Column(sources, i), runs); err != nil {
+			out.Release()
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
+// Concat copies all rows of the pieces into a new, ungrouped chunk, which pins none of their memory.
+func Concat(mem memory.Allocator, pieces []*Chunk) (*Chunk, error) {
+	var runs []arrays.Run
+	for i, piece := range pieces {
+		runs = arrays.AppendRun(runs, int32(i), 0, piece.Rows)
+	}
+	out, err := Gather(mem, pieces, runs)
+	if err == nil {
+		out.FirstRow = pieces[0].FirstRow
+	}
+	return out, err
+}
+
+// Take copies single rows of the sources, one for each pick, and yields them within the limits.
+func Take(mem memory.Allocator, sources []*Chunk, picks []arrays.Run, limits Limits, yield Yield) error {
+	if len(picks) == 0 {
+		return nil
+	}
+	fixed := 1
+	var variable []int
+	for i, column := range sources[0].Columns {
+		if column == nil {
+			continue
+		}
+		if width := types.Width(column.DataType()); width > 0 {
+			fixed += width
+		} else {
+			variable = append(variable, i)
+		}
+	}
+	for len(picks) > 0 {
+		n := min(len(picks), limits.Rows, max(limits.Bytes/fixed, 1))
+		for i, size := 0, 0; i < n && variable != nil; i++ {
+			size += fixed
+			for _, column := range variable {
+				size += arrays.Size(sources[picks[i].Source].Columns[column], picks[i].Start, 1, limits.Bytes)
+			}
+			if size > limits.Bytes {
+				n = max(i, 1)
+			}
+		}
+		out, err := Gather(mem, sources, picks[:n])
+		if err == nil {
+			err = yield(out)
+		}
+		if err != nil {
+			return err
+		}
+		picks = picks[n:]
+	}
+	return nil
+}
+
+// Size is about the bytes of c's columns once decoded, or some number above limit.
+func (c *Chunk) Size(limit int) int { return arrays.SizeAll(c.Columns, 0, c.Rows, limit) }

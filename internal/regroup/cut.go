@@ -1,0 +1,137 @@
+// Package regroup turns streams of rows into streams of groups.
+package regroup
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/wasmudf/wasmudf/internal/arrays"
+	"github.com/wasmudf/wasmudf/internal/chunk"
+	"github.com/wasmudf/wasmudf/internal/keys"
+	"github.com/wasmudf/wasmudf/runtime"
+)
+
+// Key says how rows form groups.
+type Key struct {
+	// By are the columns that are compared. With none, all rows are one group.
+	By []int
+	// Report are the columns whose first row in a group becomes its key.
+	Report []int
+	// Names are the key columns' names, for messages.
+	Names []string
+	// Ascending makes a key that goes backwards an error.
+	Ascending bool
+}
+
+// Cut starts a group wherever the key changes. It cannot know that a group has ended until it sees
+// the next, so each chunk is open, and a last one without rows closes the stream.
+func Cut(in chunk.Stream, mem memory.Allocator, key Key) chunk.Stream {
+	return func(ctx context.Context, yield chunk.Yield) error {
+		c := cutter{mem: mem, key: key}
+		defer func() { c.closing.Release() }()
+		err := in(ctx, func(rows *chunk.Chunk) error {
+			if err := c.cut(rows); err != nil {
+				rows.Release()
+				return err
+			}
+			return yield(rows)
+		})
+		if err != nil || c.closing == nil {
+			return err
+		}
+		last := c.closing
+		c.closing = nil
+		return yield(last)
+	}
+}
+
+type cutter struct {
+	mem memory.Allocator
+	key Key
+	// closing is the chunk that would end the open group: its key and no rows.
+	closing *chunk.Chunk
+	// last is the open group's encoded key.
+	last, spare []byte
+	changes     []uint32
+	firsts      []arrays.Run
+}
+
+func (c *cutter) cut(rows *chunk.Chunk) error {
+	by := rows.Pick(c.key.By)
+	encode := keys.NewEncoder(by, nil)
+	c.changes = keys.Changes(append(c.changes[:0], 0), by, rows.Rows)
+	bounds := make([]uint32, 0, len(c.changes)+2)
+	c.firsts = c.firsts[:0]
+	if c.closing != nil {
+		rows.FirstGroup = c.closing.FirstGroup
+		bounds, c.firsts = append(bounds, 0), append(c.firsts, arrays.Run{Source: 1, Len: 1})
+	}
+	for _, row := range c.changes {
+		c.spare = encode(c.spare[:0], int(row))
+		if len(bounds) > 0 {
+			order := bytes.Compare(c.last, c.spare)
+			if order == 0 {
+				continue
+			}
+			if order > 0 && c.key.Ascending {
+				return c.backwards(by, rows, int(row))
+			}
+		}
+		c.last, c.spare = c.spare, c.last
+		bounds, c.firsts = append(bounds, row), arrays.AppendRun(c.firsts, 0, int(row), 1)
+	}
+	rows.SetBounds(append(bounds, uint32(rows.Rows)))
+	rows.Open = true
+
+	for i, column := range rows.Pick(c.key.Report) {
+		sources := []arrow.ArrayData{column}
+		if c.closing != nil {
+			sources = append(sources, c.closing.Keys[i])
+		}
+		gathered, err := arrays.Gather(c.mem, column.DataType(), sources, c.firsts)
+		if err != nil {
+			return err
+		}
+		rows.Keys = append(rows.Keys, gathered)
+	}
+	c.closing.Release()
+	c.closing = rows.Slice(0, 0)
+	c.closing.SetBounds([]uint32{0, 0})
+	c.closing.FirstGroup = rows.EndGroup() - 1
+	c.closing.Keys = arrays.SliceAll(rows.Keys, rows.Groups()-1, rows.Groups())
+	return nil
+}
+
+func (c *cutter) backwards(by []arrow.ArrayData, rows *chunk.Chunk, row int) error {
+	return &runtime.Error{
+		Code: runtime.ErrInput,
+		Row:  rows.FirstRow + int64(row) + 1,
+		Message: fmt.Sprintf("the input is declared sorted, but the key %s is less than the one before it",
+			Describe(c.key.Names, by, row)),
+	}
+}
+
+// Describe spells one row of key columns, as in `id=7, city="Oslo"`.
+func Describe(names []string, columns []arrow.ArrayData, row int) string {
+	const longest = 80
+	parts := make([]string, len(names))
+	for i, name := range names {
+		column := array.MakeFromData(columns[i])
+		switch {
+		case arrays.IsNull(columns[i], row):
+			parts[i] = name + "=null"
+		case column.DataType().ID() == arrow.STRING:
+			parts[i] = fmt.Sprintf("%s=%.*q", name, longest, column.ValueStr(row))
+		default:
+			parts[i] = fmt.Sprintf("%s=%.*s", name, longest, column.ValueStr(row))
+		}
+		column.Release()
+	}
+	return strings.Join(parts, ", ")
+}

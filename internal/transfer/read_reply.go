@@ -1,0 +1,118 @@
+package transfer
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/types"
+)
+
+// maxSchemaBytes bounds a result schema, counting what is shared each time that it is named.
+const maxSchemaBytes = 16 << 20
+
+// ReadReply reads the BindReply at an address, with its result field if wantResult is set.
+func ReadReply(guest []byte, at uint32, wantResult bool) (handle uint32, result arrow.Field, err error) {
+	r := reader{memory: guest, budget: maxSchemaBytes}
+	var reply [abi.ReplySize]byte
+	if err = r.sized("BindReply", at, reply[:]); err == nil && wantResult {
+		result, err = r.field(u32(reply[:], abi.ReplyResult), 0)
+	}
+	if errors.Is(err, errBudget) {
+		err = fmt.Errorf("its result schema is larger than %d MiB", maxSchemaBytes>>20)
+	}
+	return u32(reply[:], abi.ReplyHandle), result, err
+}
+
+func (r *reader) field(at uint32, depth int) (f arrow.Field, err error) {
+	if depth > abi.MaxDepth+1 {
+		return f, fmt.Errorf("its result type nests more than %d deep", abi.MaxDepth)
+	}
+	raw, err := r.view("ArrowSchema", at, 0, abi.SchemaSize)
+	if err != nil {
+		return f, err
+	}
+	count := i64(raw, abi.SchemaChildCount)
+	if count < 0 || count > maxSchemaBytes || u32(raw, abi.SchemaDictionary) != 0 {
+		return f, errors.New("its result schema has a dictionary or an impossible number of children")
+	}
+	if err = r.charge(abi.SchemaSize * (count + 1)); err != nil {
+		return f, err
+	}
+	list, err := r.view("child list", u32(raw, abi.SchemaChildren), 0, 4*count)
+	if err != nil {
+		return f, err
+	}
+	children := make([]arrow.Field, count)
+	for i := range children {
+		if children[i], err = r.field(u32(list, 4*i), depth+1); err != nil {
+			return f, err
+		}
+	}
+	format, err := r.text(u32(raw, abi.SchemaFormat))
+	if err != nil {
+		return f, err
+	}
+	if f.Name, err = r.text(u32(raw, abi.SchemaName)); err != nil {
+		return f, err
+	}
+	if f.Type, err = types.FromFormat(format, children); err != nil {
+		return f, fmt.Errorf("field %q: %w", f.Name, err)
+	}
+	flags := i64(raw, abi.SchemaFlags)
+	f.Nullable = flags&abi.FlagNullable != 0 || f.Type.ID() == arrow.NULL
+	if m, ok := f.Type.(*arrow.MapType); ok {
+		m.KeysSorted = flags&abi.FlagKeysSorted != 0
+	}
+	f.Metadata, err = r.metadata(u32(raw, abi.SchemaMetadata))
+	return f, err
+}
+
+// text reads a zero-terminated string. A null pointer gives "".
+func (r *reader) text(at uint32) (string, error) {
+	if at == 0 {
+		return "", nil
+	}
+	rest := r.memory[min(int(at), len(r.memory)):]
+	end := bytes.IndexByte(rest, 0)
+	if end < 0 || !utf8.Valid(rest[:end]) {
+		return "", fmt.Errorf("the text at %#x in its result schema is not zero-terminated UTF-8", at)
+	}
+	if err := r.charge(int64(end)); err != nil {
+		return "", err
+	}
+	return string(rest[:end]), nil
+}
+
+func (r *reader) metadata(at uint32) (md arrow.Metadata, err error) {
+	if at == 0 {
+		return md, nil
+	}
+	var skip int64
+	take := func(size int64) (b []byte) {
+		if err == nil {
+			err = r.charge(size)
+		}
+		if err == nil {
+			b, err = r.view("metadata", at, skip, size)
+		}
+		skip += size
+		return b
+	}
+	number := func() int64 {
+		if b := take(4); err == nil {
+			return int64(u32(b, 0))
+		}
+		return 0
+	}
+	var names, values []string
+	for n := number(); n > 0 && err == nil; n-- {
+		names = append(names, string(take(number())))
+		values = append(values, string(take(number())))
+	}
+	return arrow.NewMetadata(names, values), err
+}
