@@ -1,0 +1,13 @@
+package runtime
+
+import "github.com/wasmudf/wasmudf/internal/guest"
+
+// Steps counts the steps that an instance has taken.
+func Steps(in guest.Instance) int64 { return in.(*instance).steps() }
+
+// Programs counts the compiled modules that r holds.
+func Programs(r *Runtime) int {
+	r.programs.mu.Lock()
+	defer r.programs.mu.Unlock()
+	return len(r.programs.byKey)
+}
