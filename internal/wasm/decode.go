@@ -15,7 +15,7 @@ type body struct {
 	// groups counts the declarations of locals, which are in declared.
 	groups   int
 	declared []byte
-	locals   int // with the parameters
+	locals   []byte // the letter of each one's type, parameters first
 	code     []instruction
 
 	blocks, loopDepth int
@@ -29,11 +29,11 @@ func (m *module) checkBodies() {
 	for i := 0; i < len(m.bodies) && m.err == nil; i++ {
 		m.decode(i, &b)
 		blocks := uint64(b.blocks)
-		locals += uint64(b.locals)
+		locals += uint64(len(b.locals))
 		squares += blocks * blocks
 		m.limit(blocks, maxBlocks, "blocks in a function")
 		m.limit(uint64(b.loopDepth), maxLoopDepth, "nested loops")
-		m.limit(blocks*uint64(b.locals), maxBlocksLocals, "blocks times locals in a function")
+		m.limit(blocks*uint64(len(b.locals)), maxBlocksLocals, "blocks times locals in a function")
 		m.limit(locals, maxTotalLocals, "locals in all functions")
 		m.limit(squares, maxBlocksSquared, "the sum of each function's blocks squared")
 	}
@@ -41,26 +41,29 @@ func (m *module) checkBodies() {
 
 // decode reads the ith body into b, and reuses b's slices.
 func (m *module) decode(i int, b *body) {
-	*b = body{code: b.code[:0], open: append(b.open[:0], opBlock)}
+	*b = body{locals: b.locals[:0], code: b.code[:0], open: append(b.open[:0], opBlock)}
 	m.within(m.bodies[i], func() {
-		locals := uint64(len(m.types[m.funcs[len(m.imports)+i]].Params))
+		b.locals = append(b.locals, m.types[m.funcs[len(m.imports)+i]].Params...)
 		b.groups = m.count(maxLocals, "locals in a function")
 		start := m.pos
 		for range b.groups {
-			locals += uint64(m.u32())
-			m.valueType()
+			n, letter := m.u32(), typeLetters[m.valueType()]
+			if !m.limit(uint64(len(b.locals))+uint64(n), maxLocals, "locals in a function") {
+				return
+			}
+			for range n {
+				b.locals = append(b.locals, letter)
+			}
 		}
-		if m.limit(locals, maxLocals, "locals in a function") {
-			b.declared, b.locals = m.bin[start:m.pos], int(locals)
-			m.decodeCode(b)
-		}
+		b.declared = m.bin[start:m.pos]
+		m.decodeCode(b)
 	})
 }
 
 func (m *module) decodeCode(b *body) {
 	loops := 0
 	for len(b.open) > 0 && m.err == nil {
-		in := m.instruction(b.locals, len(b.open))
+		in := m.instruction(len(b.locals), len(b.open))
 		b.code = append(b.code, in)
 		top := &b.open[len(b.open)-1]
 		switch in.op {

@@ -76,7 +76,7 @@ func (m *meter) function(i int) {
 	m.out.count(m.body.groups + 1)
 	m.out.bytes(m.body.declared...)
 	m.out.bytes(1, typeI32)
-	m.scratch = uint32(m.body.locals)
+	m.scratch = uint32(len(m.body.locals))
 	m.labels = append(m.labels[:0], label{op: opBlock, at: -1})
 	m.unpaid = stepCost - entryCost
 
@@ -173,11 +173,11 @@ func (m *meter) loop(i int, depth uint32) {
 	in := m.body.code[i]
 	l := label{op: opLoop, at: i, depth: depth, dispatch: m.findDispatch(i)}
 	m.copy(in)
-	if m.isTight(i) {
+	if code, tight := m.tightLoop(i); tight {
 		// The slow side goes in an outer loop, so that the inner one has no call to spill registers
 		// for. It counts in a local, and only stores to the global, which it need not wait for.
 		l.depth, l.wrapped = depth+1, true
-		m.refill()
+		m.refill(m.accumulators(code))
 		m.out.op(opGlobalGet, m.countdown)
 		m.out.op(opLocalSet, m.scratch)
 		m.copy(in)
@@ -194,24 +194,25 @@ func (m *meter) loop(i int, depth uint32) {
 	m.labels = append(m.labels, l)
 }
 
-// isTight reports whether nothing but its own check can change the countdown in the loop at i.
-func (m *meter) isTight(i int) bool {
+// tightLoop returns the code of the loop at i, if only the loop's own check changes the countdown.
+func (m *meter) tightLoop(i int) (code []instruction, tight bool) {
 	open, total := 1, 0
-	for _, in := range m.body.code[i+1:] {
+	code = m.body.code[i+1:]
+	for n, in := range code {
 		total += cost(in.op)
 		_, bulk := bulkShift(in.op)
 		switch {
 		case bulk || isCall(in.op) || in.op == opLoop || total > stepCost:
-			return false
+			return nil, false
 		case in.op == opBlock || in.op == opIf:
 			open++
 		case in.op == opEnd:
 			if open--; open == 0 {
-				return true
+				return code[:n], true
 			}
 		}
 	}
-	return false
+	return nil, false
 }
 
 func (m *meter) check() {
@@ -233,15 +234,15 @@ func (m *meter) checkLength(op uint16) {
 func (m *meter) step() {
 	m.out.bytes(opI32Const, 1, opI32Sub)
 	m.out.op(opGlobalSet, m.countdown)
-	m.refill()
+	m.refill(nil)
 	m.unpaid = 0
 }
 
 // refill calls the host if the countdown has run out.
-func (m *meter) refill() {
+func (m *meter) refill(carried []accumulator) {
 	m.out.op(opGlobalGet, m.countdown)
 	m.ifNegative(opIf, typeEmpty)
-	m.out.op(opCall, m.refillFunc)
+	m.callRefill(carried)
 	m.out.bytes(opEnd)
 }
 

@@ -4,7 +4,7 @@ import "github.com/wasmudf/wasmudf/abi"
 
 // Version is part of the key of cached code. Raise it with any change to what Rewrite accepts or
 // returns.
-const Version = 1
+const Version = 2
 
 // Rewrite checks a guest and returns it metered. The result depends on bin alone, and shares no
 // memory with it. Instantiating the result runs none of the guest's code: EntryStart does.
@@ -14,7 +14,7 @@ func Rewrite(bin []byte) ([]byte, Info, error) {
 		return nil, Info{}, err
 	}
 	r := newRewriter(m)
-	// Code comes first, because it decides which globals there are.
+	// Code comes first, because it decides which types, functions and globals are added.
 	code, hints := r.code()
 
 	out := make(writer, 0, len(bin)+len(bin)/4)
@@ -50,6 +50,8 @@ type rewriter struct {
 	// that holds each. wazero allocates on every ref.func, and frees nothing before the instance.
 	refs       []uint32
 	refGlobals map[uint32]uint32
+	// carriers lists the parameters of the carriers. They and their types follow the others.
+	carriers []string
 }
 
 func newRewriter(m *module) *rewriter {
@@ -80,12 +82,15 @@ func (r *rewriter) keep(out *writer, id int) {
 }
 
 func (r *rewriter) typeSection() (w writer) {
-	w.count(len(r.types) + 2)
+	w.count(len(r.types) + 2 + len(r.carriers))
 	for _, t := range r.types {
 		w.signature(t)
 	}
 	w.signature(Signature{})
 	w.signature(Signature{"i", "i"})
+	for _, letters := range r.carriers {
+		w.signature(Signature{letters, letters})
+	}
 	return w
 }
 
@@ -105,14 +110,20 @@ func (r *rewriter) importSection() (w writer) {
 	return w
 }
 
+// definedFuncs counts the original's bodies, refill, grow, start and the carriers.
+func (r *rewriter) definedFuncs() int { return len(r.bodies) + 3 + len(r.carriers) }
+
 func (r *rewriter) functionSection() (w writer) {
-	w.count(len(r.bodies) + 3)
+	w.count(r.definedFuncs())
 	for _, typ := range r.funcs[len(r.imports):] {
 		w.u32(typ)
 	}
 	w.u32(r.voidType)
 	w.u32(r.unaryType)
 	w.u32(r.voidType)
+	for i := range r.carriers {
+		w.u32(r.unaryType + 1 + uint32(i))
+	}
 	return w
 }
 
@@ -172,13 +183,12 @@ func (r *rewriter) elementSection() (w writer) {
 // code returns the code section, and a section of branch hints that marks the slow side of each
 // check as unlikely. wasmtime then lays it out away from the hot code, and wazero ignores it.
 func (r *rewriter) code() (code, hints writer) {
-	var hinted writer
+	var bodies, hinted writer
 	hintedFuncs := 0
 	m := meter{rewriter: r}
-	code.count(len(r.bodies) + 3)
 	for i := range r.bodies {
 		m.function(i)
-		code.sized(m.out)
+		bodies.sized(m.out)
 		if len(m.unlikely) == 0 {
 			continue
 		}
@@ -190,9 +200,14 @@ func (r *rewriter) code() (code, hints writer) {
 			hinted.bytes(1, 0)
 		}
 	}
-	code.sized(r.refillBody())
-	code.sized(r.growBody())
-	code.sized(r.startBody())
+	bodies.sized(r.refillBody())
+	bodies.sized(r.growBody())
+	bodies.sized(r.startBody())
+	for _, letters := range r.carriers {
+		bodies.sized(r.carrierBody(letters))
+	}
+	code.count(r.definedFuncs())
+	code.bytes(bodies...)
 
 	hints.sized([]byte("metadata.code.branch_hint"))
 	hints.count(hintedFuncs)

@@ -32,6 +32,7 @@ func sample(t testing.TB) []byte {
 			(memory.init $passive (i32.const 0) (i32.const 0) (local.get 0))
 			(loop (br_if 0 (i32x4.extract_lane 0 (v128.load (local.get 0))))))
 		(func $run (export "wasmudf_run") (param i32 i32) (result i32) (local f64)
+			(loop (local.set 2 (f64.neg (local.get 2))) (br_if 0 (local.get 0)))
 			(loop $l (block (block (br_table 0 1 (local.get 1))) (local.set 1 (i32.const 1)) (br $l)) (call_indirect (i32.const 0)))
 			(if (result i32) (local.get 0) (then (call $emit (i32.const 0))) (else (i32.const 0)))))`)
 	if err != nil {
@@ -45,7 +46,7 @@ func TestVersionFollowsTheRewrite(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = "1 5a822ded535de781"
+	const want = "2 3e4fb500aa6ec174"
 	if got := fmt.Sprintf("%d %.8x", Version, sha256.Sum256(append(out, info.Encode()...))); got != want {
 		t.Errorf("version and digest are %q, want %q: if the rewrite changed, raise Version and record both here", got, want)
 	}
