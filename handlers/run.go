@@ -8,6 +8,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -112,7 +113,8 @@ func (r *Result) Err() error { return r.err }
 func (r *Result) Stats() Stats { return r.planner.stats.snapshot() }
 
 // Close stops the guests and waits for them. It also waits for a read of an input that is under
-// way, unless the run's context is done: cancel that first if a reader may block. It returns Err.
+// way, but only briefly if the run's context is done: cancel that first if a reader may block.
+// It returns Err.
 func (r *Result) Close() error {
 	r.closing.Do(func() {
 		r.dropCurrent()
@@ -128,6 +130,10 @@ func (r *Result) Close() error {
 		select {
 		case <-done:
 		case <-p.ctx.Done():
+			select {
+			case <-done:
+			case <-time.After(stopGrace):
+			}
 		}
 	})
 	return r.err

@@ -63,10 +63,10 @@ func (c *Call) RowError(err error) {
 	c.bytes += len(message)
 }
 
-// Fail ends the call with err. It returns only after a stop, when input is cut short and errors
-// mean nothing.
+// Fail emits the rows that came before err, and ends the call with it. It returns only after a
+// stop, when input is cut short and errors mean nothing.
 func (c *Call) Fail(err error) {
-	if !c.stopped {
+	if c.Flush() {
 		hostFail(failError, c.Place, err.Error())
 	}
 }

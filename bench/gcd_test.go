@@ -1,0 +1,65 @@
+// Package bench holds the benchmarks. docs/performance.md says how to run them.
+package bench
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	conformance "github.com/wasmudf/wasmudf/guests/conformance/go"
+	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/internal/testkit"
+	"github.com/wasmudf/wasmudf/runtime"
+)
+
+func int64s(values []int64) arrow.Array {
+	b := array.NewInt64Builder(memory.DefaultAllocator)
+	b.AppendValues(values, nil)
+	return b.NewArray()
+}
+
+// BenchmarkGCD runs one Go function as a metered guest and natively, in turns, on random int64s.
+func BenchmarkGCD(b *testing.B) {
+	const rows = 1 << 18
+	random := rand.New(rand.NewPCG(1, 2))
+	x, y, want := make([]int64, rows), make([]int64, rows), make([]int64, rows)
+	for i := range x {
+		x[i], y[i] = random.Int64(), random.Int64()
+	}
+	input := testkit.Batch(b, "a,b", int64s(x), int64s(y))
+	for _, engine := range testkit.Engines() {
+		b.Run(engine, func(b *testing.B) {
+			gcd := testkit.Load(b, engine, testkit.Conformance, runtime.Limits{}).Must("gcd")
+			plan := handlers.Plan{Calls: []handlers.Call{{Func: gcd, Args: handlers.Columns("a", "b")}}, Keep: []string{}, Workers: 1}
+			var native, guest time.Duration
+			got := make([]int64, 0, rows)
+			for b.Loop() {
+				start := time.Now()
+				for i := range want {
+					want[i] = conformance.GCD(x[i], y[i])
+				}
+				native += time.Since(start)
+
+				start = time.Now()
+				out, err := handlers.Run(b.Context(), plan, testkit.Slices(input))
+				testkit.Must(b, err)
+				for got = got[:0]; out.Next(); {
+					got = append(got, out.RecordBatch().Column(0).(*array.Int64).Int64Values()...)
+				}
+				testkit.Must(b, out.Close())
+				guest += time.Since(start)
+				if !slices.Equal(got, want) {
+					b.Fatal("the guest's results differ from the native ones")
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(guest)/float64(b.N*rows), "guest-ns/row")
+			b.ReportMetric(float64(guest)/float64(native), "x-native")
+		})
+	}
+}
