@@ -1,0 +1,104 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// conformanceGuests are the folders of the guests that run every case.
+var conformanceGuests = []string{goGuest}
+
+type step struct {
+	Args     []string
+	Expected string
+	Ordered  bool
+	Exit     int
+	Stderr   []string
+}
+
+func loadCases(t *testing.T) map[string][]step {
+	paths, err := filepath.Glob(conformanceDir + "/cases/*/case.json")
+	check(t, err)
+	if len(paths) == 0 {
+		t.Fatal("found no cases")
+	}
+	cases := map[string][]step{}
+	for _, path := range paths {
+		var c struct{ Steps []step }
+		check(t, json.Unmarshal([]byte(contentOf(t, path)), &c))
+		cases[filepath.Base(filepath.Dir(path))] = c.Steps
+	}
+	return cases
+}
+
+func TestConformance(t *testing.T) {
+	t.Parallel()
+	cases := loadCases(t)
+	for name, numbers := range pendingSteps {
+		if slices.Max(numbers) > len(cases[name]) {
+			t.Errorf("a pending step of %s does not exist", name)
+		}
+	}
+	for _, guest := range conformanceGuests {
+		for _, engine := range engines() {
+			t.Run(filepath.Base(guest)+"/"+engine, func(t *testing.T) {
+				t.Parallel()
+				module := built(t, guest)
+				for name, steps := range cases {
+					for _, rows := range []string{"1", "3", "default"} {
+						flags := map[string]string{"--engine": engine}
+						if rows != "default" {
+							flags["--batch-rows"] = rows
+						}
+						t.Run(name+"/"+rows, func(t *testing.T) { runCase(t, module, name, steps, flags) })
+					}
+				}
+			})
+		}
+	}
+}
+
+func runCase(t *testing.T, module, name string, steps []step, flags map[string]string) {
+	dir, state := filepath.Join(conformanceDir, "cases", name), t.TempDir()
+	for i, s := range steps {
+		passed := t.Run(fmt.Sprint("step", i+1), func(t *testing.T) {
+			if slices.Contains(pendingSteps[name], i+1) {
+				t.Skip("listed in pendingSteps")
+			}
+			output := filepath.Join(t.TempDir(), "out.arrows")
+			args := []string{"run", module, "-o", output}
+			for _, arg := range s.Args {
+				// Tests share one working folder, so the case's files need their paths.
+				if filepath.Ext(arg) == ".arrows" {
+					arg = filepath.Join(dir, arg)
+				}
+				args = append(args, strings.ReplaceAll(arg, "{state}", state))
+			}
+			for flag, value := range flags {
+				if !slices.Contains(s.Args, flag) {
+					args = append(args, flag, value)
+				}
+			}
+
+			got := warm(t, "", args...)
+			if got.status != s.Exit {
+				t.Fatalf("%q: exit status %d, want %d: %s", s.Args, got.status, s.Exit, got.stderr)
+			}
+			if s.Exit == 0 {
+				check(t, compare(readStream(t, output), readStream(t, filepath.Join(dir, s.Expected)), s.Ordered))
+				return
+			}
+			// A path must not supply the text that the message lacks.
+			got.stderr = strings.ReplaceAll(got.stderr, dir, "")
+			got.wantFailure(t, s.Exit, s.Stderr...)
+			wantFiles(t, filepath.Dir(output), 0)
+		})
+		if !passed {
+			return // later steps may build on this one's state
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/files"
+	"github.com/wasmudf/wasmudf/internal/types"
+)
+
+func (a *app) inspectCommand() *cobra.Command {
+	var (
+		box    sandbox
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:     "inspect MODULE",
+		Short:   "List a module's functions, with their eval types and signatures",
+		Example: "  wasmudf inspect pricing.wasm",
+		Args:    operands(1, 1, "a .wasm file or a guest's folder"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			mod, err := a.load(cmd.Context(), args[0], box, a.stderr)
+			if err != nil {
+				return err
+			}
+			defer mod.close()
+			if !asJSON {
+				return writeFile("-", a.stdout, describe(mod.Manifest()))
+			}
+			text, err := json.MarshalIndent(mod.Manifest(), "", "  ")
+			if err != nil {
+				return err
+			}
+			return writeFile("-", a.stdout, append(text, '\n'))
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the module's manifest as JSON")
+	box.addFlags(cmd)
+	return cmd
+}
+
+func describe(manifest abi.Manifest) (text []byte) {
+	for i, f := range manifest.Functions {
+		if i > 0 {
+			text = append(text, '\n')
+		}
+		text = fmt.Appendln(text, files.Printable(fmt.Sprintf("%s  [%s]", types.Signature(f), f.EvalType)))
+		if f.Doc != "" {
+			text = fmt.Appendln(text, printableLines(f.Doc, "    "))
+		}
+	}
+	return text
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/internal/files"
+)
+
+// runStats is what --stats writes.
+type runStats struct {
+	RowsIn         int64   `json:"rows_in"`
+	RowsOut        int64   `json:"rows_out"`
+	Batches        int64   `json:"batches"`
+	Groups         int64   `json:"groups"`
+	LoadSeconds    float64 `json:"load_seconds"`
+	RunSeconds     float64 `json:"run_seconds"`
+	GuestSeconds   float64 `json:"guest_seconds"`
+	GuestPeakBytes int64   `json:"guest_peak_bytes"`
+}
+
+func (a *app) run(ctx context.Context, f *runFlags) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	mod, err := a.load(ctx, f.module, f.sandbox, a.stderr)
+	if err != nil {
+		return err
+	}
+	defer mod.close()
+	plan, err := f.plan(mod.Func)
+	if err != nil {
+		return err
+	}
+
+	start := time.Now()
+	input, err := files.Open(ctx, f.input, files.ReadOptions{Format: f.inputFormat, Stdin: a.stdin})
+	if err != nil {
+		return err
+	}
+	defer input.Release()
+	if f.initialState != "" {
+		if plan.InitialState, err = files.Open(ctx, f.initialState, files.ReadOptions{Stdin: a.stdin}); err != nil {
+			return err
+		}
+		defer plan.InitialState.Release()
+	}
+
+	bindStart := time.Now()
+	result, err := handlers.Run(ctx, plan, input)
+	if err != nil {
+		return err
+	}
+	bindTime := time.Since(bindStart)
+	defer func() {
+		cancel() // or Close would wait for a read from a silent pipe
+		_ = result.Close()
+	}()
+
+	return a.deliver(ctx, f, result, func() runStats {
+		s := result.Stats()
+		return runStats{
+			RowsIn: s.RowsIn, RowsOut: s.RowsOut, Batches: s.Batches, Groups: s.Groups,
+			LoadSeconds:  (mod.compileTime + bindTime).Seconds(),
+			RunSeconds:   (time.Since(start) - bindTime).Seconds(),
+			GuestSeconds: s.GuestTime.Seconds(), GuestPeakBytes: s.GuestPeakBytes,
+		}
+	})
+}
+
+// deliver writes the result and its statistics. No file changes until both are written.
+func (a *app) deliver(ctx context.Context, f *runFlags, result *handlers.Result, stats func() runStats) error {
+	out, err := files.Create(f.output, a.stdout)
+	if err != nil {
+		return err
+	}
+	defer out.Discard()
+	var statsOut *files.Output
+	if f.stats != "" {
+		if statsOut, err = files.Create(f.stats, a.stdout); err != nil {
+			return err
+		}
+		defer statsOut.Discard()
+	}
+
+	if err := writeResult(ctx, out, f.format, result); err != nil {
+		return err
+	}
+	if statsOut != nil {
+		encoder := json.NewEncoder(statsOut)
+		encoder.SetIndent("", "  ")
+		if err := encoder.Encode(stats()); err != nil {
+			return err
+		}
+		if err := statsOut.Commit(); err != nil {
+			return err
+		}
+	}
+	return out.Commit()
+}
+
+func writeResult(ctx context.Context, out *files.Output, format files.Format, result *handlers.Result) error {
+	w, err := files.NewWriter(out, format, result.Schema())
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	for result.Next() {
+		if err := w.Write(result.RecordBatch()); err != nil {
+			return err
+		}
+	}
+	if err := result.Err(); err != nil {
+		return err
+	}
+	// Ctrl-C also ends the program that feeds a pipe, and text that stops then looks complete.
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return w.Close()
+}

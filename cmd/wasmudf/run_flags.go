@@ -1,0 +1,116 @@
+package main
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/internal/calls"
+	"github.com/wasmudf/wasmudf/internal/files"
+)
+
+// runFlags is the command line of run.
+type runFlags struct {
+	module, input string
+	calls         []string
+
+	output, stats       string
+	format, inputFormat files.Format
+	initialState        string
+
+	groupBy, keep []string
+	sorted        bool
+	onError       string
+	batchRows     count
+
+	sandbox sandbox
+}
+
+func (a *app) runCommand() *cobra.Command {
+	f := &runFlags{onError: "fail"}
+	cmd := &cobra.Command{
+		Use:   "run MODULE INPUT -f CALL...",
+		Short: "Run a module's functions over a file",
+		Long: `Run a module's functions over a file.
+
+MODULE is a .wasm file or a guest's folder. INPUT is an Arrow, Parquet, CSV, TSV or JSON Lines file,
+or - for standard input. A CALL looks like this, and calls can nest:
+
+  name(column, "other column", 42, 'text', parameter => column) as alias`,
+		Example: `  wasmudf run ./pricing trades.csv -f 'net(price, 0.19) as net' -o out.parquet
+  wasmudf run pricing.wasm trades.parquet -f 'weighted_mean(price, volume)' --group-by symbol`,
+		Args: operands(2, 2, "a module and an input"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.module, f.input = args[0], args[1]
+			if err := f.settle(isTerminal(a.stdout)); err != nil {
+				return err
+			}
+			return a.run(cmd.Context(), f)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVarP(&f.calls, "function", "f", nil, "a `CALL` to evaluate; repeat it for several in one pass")
+	flags.StringVarP(&f.output, "output", "o", "-", "write the result to `FILE`")
+	flags.Var(oneOf(&f.format, files.OutputFormats...), "format", "the output's format (default: by extension; a table on a terminal; else csv)")
+	flags.Var(oneOf(&f.inputFormat, files.InputFormats...), "input-format", "the input's format (default: by content or extension)")
+	flags.StringSliceVar(&f.groupBy, "group-by", nil, "the key `COLUMNS`, separated by commas")
+	flags.BoolVar(&f.sorted, "sorted", false, "the input is already sorted by the keys, so it can stream")
+	flags.StringSliceVar(&f.keep, "keep", nil, "the input `COLUMNS` to carry along (default: all; --keep= is none)")
+	flags.Var(oneOf(&f.onError, "fail", "null"), "on-error", "a row's error fails the run, or gives null and a column NAME_error")
+	flags.StringVar(&f.initialState, "initial-state", "", "a `FILE` of rows for a stateful function to start from")
+	flags.Var(&f.batchRows, "batch-rows", "the most rows that a function gets at a time (default 8192)")
+	f.sandbox.addFlags(cmd)
+	flags.StringVar(&f.stats, "stats", "", "write counts and timings to `FILE`, as JSON")
+	return cmd
+}
+
+// settle checks the flags against each other, and chooses the output's format.
+func (f *runFlags) settle(terminal bool) error {
+	toTerminal := terminal && f.output == "-"
+	if f.format == "" {
+		f.format = files.FormatOf(f.output)
+	}
+	switch {
+	case len(f.calls) == 0:
+		return usageError("give a function to run, as in -f 'name(column)'; wasmudf inspect lists them")
+	case f.input == "-" && f.initialState == "-":
+		return usageError("the input and --initial-state cannot both be standard input")
+	case f.output == "":
+		return usageError("-o needs a file's name")
+	case f.stats != "" && (filepath.Clean(f.stats) == filepath.Clean(f.output) || filepath.Clean(f.stats) == filepath.Clean(f.input) && f.stats != "-"):
+		return usageError("--stats needs a file of its own")
+	case f.format.Binary() && toTerminal:
+		return usageError("%s is a binary format; send it to a file with -o, or to a pipe", f.format)
+	case f.format != "":
+	case filepath.Ext(f.output) != "":
+		return usageError("the extension of %s names no format that can be written; choose one with --format", f.output)
+	case toTerminal:
+		f.format = files.Table
+	default:
+		f.format = files.CSV
+	}
+	return nil
+}
+
+// plan gives all of the plan but its other inputs.
+func (f *runFlags) plan(lookup calls.Lookup) (handlers.Plan, error) {
+	plan := handlers.Plan{
+		GroupBy:     f.groupBy,
+		Keep:        f.keep,
+		NullOnError: f.onError == "null",
+		BatchRows:   int(f.batchRows),
+	}
+	if f.sorted {
+		plan.KeyOrder = handlers.Sorted
+	}
+	for _, text := range f.calls {
+		call, err := calls.Parse(text, lookup)
+		if err != nil {
+			return plan, err
+		}
+		plan.Calls = append(plan.Calls, call)
+	}
+	return plan, nil
+}
