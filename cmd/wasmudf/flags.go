@@ -56,8 +56,14 @@ func (c *count) Set(text string) error {
 
 type duration time.Duration
 
-func (d *duration) String() string { return time.Duration(*d).String() }
-func (d *duration) Type() string   { return "DURATION" }
+func (d *duration) Type() string { return "DURATION" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return "" // or the help would give it as the default
+	}
+	return time.Duration(*d).String()
+}
 
 func (d *duration) Set(text string) error {
 	v, err := time.ParseDuration(text)
