@@ -37,7 +37,9 @@ type guestRun struct {
 	ctx     context.Context
 	cursors [dataStreams]cursor
 	output  chunk.Yield
-	batch   transfer.Batch
+	// waiter is the instance while the guest runs, and nil when there is no one to charge for a wait.
+	waiter chunk.Waiter
+	batch  transfer.Batch
 	// group is the ordinal that the guest is at, and seen the one after the greatest delivered.
 	group, seen uint64
 }
@@ -52,8 +54,9 @@ type cursor struct {
 	finished uint64
 }
 
-func (s *session) newRun(ctx context.Context, output chunk.Yield) *guestRun {
-	return &guestRun{offer: offer{session: s}, call: s.call, ctx: ctx, output: output}
+// newRun leaves the cursors and the output to its caller.
+func (s *session) newRun(ctx context.Context) *guestRun {
+	return &guestRun{offer: offer{session: s}, call: s.call, ctx: ctx}
 }
 
 // execute runs the guest until it returns or guestCtx ends.
@@ -61,9 +64,9 @@ func (r *guestRun) execute(guestCtx context.Context) error {
 	r.contract = r.call.handler.contract(r)
 	defer r.release()
 	s := r.session
-	s.bound = false
+	s.bound, r.waiter = false, s.instance
 	err := s.instance.Run(guestCtx, r, s.handle)
-	s.bound = err == nil
+	s.bound, r.waiter = err == nil, nil
 	if r.ctx.Err() != nil {
 		return r.ctx.Err()
 	}

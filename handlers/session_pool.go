@@ -84,10 +84,11 @@ func (p *sessionPool) evaluate(ctx context.Context, rows *chunk.Chunk) (results 
 		return nil, err
 	}
 	defer p.put(s)
-	r := s.newRun(ctx, func(c *chunk.Chunk) error {
+	r := s.newRun(ctx)
+	r.output = func(c *chunk.Chunk) error {
 		results = append(results, c)
 		return nil
-	})
+	}
 	r.cursors[abi.StreamInput] = cursor{ahead: rows, pull: noMore}
 	err = r.execute(ctx)
 	return results, err

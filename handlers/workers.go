@@ -121,13 +121,14 @@ func (w *workers) run(s *session, t *task) error {
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}
-	r := s.newRun(w.ctx, func(c *chunk.Chunk) error { return t.output.Put(w.ctx, c, s.instance) })
+	r := s.newRun(w.ctx)
+	r.output = func(c *chunk.Chunk) error { return t.output.Put(w.ctx, c, r.waiter) }
 	for stream, input := range t.inputs {
 		if input == nil {
 			continue
 		}
 		r.cursors[stream].pull = func() (*chunk.Chunk, error) {
-			c, err := input.Get(w.ctx, s.instance)
+			c, err := input.Get(w.ctx, r.waiter)
 			if err != nil {
 				err = upstreamError{err}
 			}

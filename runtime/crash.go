@@ -21,7 +21,8 @@ type crash struct {
 
 func (c *crash) observe(line []byte) {
 	switch {
-	case bytes.HasPrefix(line, []byte("panic: ")), bytes.HasPrefix(line, []byte("fatal error: ")):
+	case bytes.HasPrefix(line, []byte("panic: ")), bytes.HasPrefix(line, []byte("fatal error: ")),
+		bytes.HasPrefix(line, []byte("runtime: out of memory")):
 		c.headline, c.function, c.frame = clip(line, maxLine), "", ""
 	case c.headline == "":
 		if c.first == "" {
