@@ -3,9 +3,12 @@
 package bench
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/wasmudf/wasmudf/internal/testkit"
 )
@@ -31,4 +34,45 @@ func BenchmarkOneHugeGroup(b *testing.B) {
 			b.ReportMetric(peak, "resident-MB")
 		})
 	}
+}
+
+// BenchmarkUnsortedGroups sums 10 and then 100 million shuffled rows, ten for each key, with 256 MiB
+// for grouping.
+func BenchmarkUnsortedGroups(b *testing.B) {
+	c := buildCommand(b)
+	output := filepath.Join(c.dir, "output.arrows")
+	sizes := [2]int{10_000_000, 100_000_000}
+	var inputs [2]string
+	var want [2][]int64
+	for i, rows := range sizes {
+		keys := make([]int32, rows)
+		for row := range keys {
+			keys[row] = int32(row / 10)
+		}
+		rand.New(rand.NewPCG(1, 2)).Shuffle(rows, func(a, b int) { keys[a], keys[b] = keys[b], keys[a] })
+		want[i] = make([]int64, rows/10)
+		inputs[i] = c.writePairs(b, fmt.Sprint(rows), rows, func(row int) (int64, int64) {
+			want[i][keys[row]] += int64(row)
+			return int64(keys[row]), int64(row)
+		})
+	}
+	best, peak := [2]time.Duration{time.Hour, time.Hour}, 0.0
+	for b.Loop() {
+		for range 3 {
+			for i := range sizes {
+				took, resident := c.run(b, inputs[i], "-f", "total(v)", "--group-by", "k", "--group-memory", "256MiB", "-o", output)
+				best[i], peak = min(best[i], took), max(peak, resident)
+				got := make([]int64, len(want[i]))
+				readPairs(b, output, func(k, sum int64) { got[k] += sum })
+				if !slices.Equal(got, want[i]) {
+					b.Fatal("the sums are wrong")
+				}
+			}
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(best[0].Seconds(), "s-for-10M")
+	b.ReportMetric(best[1].Seconds(), "s-for-100M")
+	b.ReportMetric(float64(best[1])/float64(best[0]), "x-time")
+	b.ReportMetric(peak, "resident-MB")
 }

@@ -34,6 +34,8 @@ type call struct {
 	request transfer.Request
 	// columns are the slots of each stream's chunks that the guest gets.
 	columns [dataStreams][]int
+	// kept are the slots that a table function's rows carry.
+	kept []int
 	// emits is the result as the guest gives it, and gives as it is after the cast.
 	emits, gives arrow.Field
 	// first is the session that was reserved with the plan.

@@ -9,7 +9,7 @@ import (
 )
 
 // cogroupedCategory gives a guest two streams of groups that share their ordinals.
-var cogroupedCategory = &category{allows: optionGroups | optionOrder, grouped: true, paired: true}
+var cogroupedCategory = &category{allows: optionGroups | optionOrder, needs: optionRight, grouped: true, paired: true}
 
 // eachPairedStretch is eachStretch for two sides that are merged by key.
 func (c *call) eachPairedStretch(sides [2]regroup.Side) chunk.Stream {

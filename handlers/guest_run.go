@@ -110,6 +110,13 @@ func (r *guestRun) withdraw() {
 // input is the chunk of the input stream that was delivered last, or nil.
 func (r *guestRun) input() *chunk.Chunk { return r.cursors[abi.StreamInput].current }
 
+// hasUnread reports whether the input stream has a chunk that the guest never asked for.
+func (r *guestRun) hasUnread() (bool, error) {
+	cur := &r.cursors[abi.StreamInput]
+	err := cur.peek()
+	return cur.ahead != nil, err
+}
+
 // Next implements guest.Host. Once output is no longer wanted, every stream is at its end.
 func (r *guestRun) Next(stream abi.Stream, group uint64) (uint32, error) {
 	if stream >= dataStreams {

@@ -18,6 +18,8 @@ type option uint
 const (
 	optionGroups option = 1 << iota
 	optionOrder
+	optionFrame
+	optionRight
 	optionKeep
 	optionNullOnError
 	optionInitial
@@ -30,14 +32,19 @@ var options = []struct {
 }{
 	{optionGroups, "group keys", func(p *Plan) bool { return len(p.GroupBy) > 0 || p.KeyOrder != AnyOrder }},
 	{optionOrder, "an order within groups", func(p *Plan) bool { return len(p.OrderBy) > 0 }},
+	{optionFrame, "a window frame", func(p *Plan) bool { return p.Frame != nil }},
+	{optionRight, "a right input", func(p *Plan) bool { return p.Right != nil }},
 	{optionKeep, "kept columns", func(p *Plan) bool { return p.Keep != nil }},
 	{optionNullOnError, "null on error", func(p *Plan) bool { return p.NullOnError }},
 	{optionInitial, "initial state", func(p *Plan) bool { return p.InitialState != nil }},
 }
 
 // checkOptions refuses a setting that the call would ignore, and the lack of one that it needs.
-func checkOptions(plan *Plan, c *call) error {
-	h := c.handler
+func (p *planner) checkOptions(c *call) error {
+	h, plan := p.handlerFor(c), &p.Plan
+	if len(p.RightGroupBy) > 0 && p.Right == nil {
+		return usage("the plan has keys for a right input, but no right input")
+	}
 	allowed := h.allows | h.category.allows | h.category.needs
 	if h.rowErrors {
 		allowed |= optionNullOnError

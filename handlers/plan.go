@@ -1,6 +1,8 @@
 package handlers
 
 import (
+	"math"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -20,7 +22,14 @@ type Plan struct {
 	// OrderBy orders the rows within each group, stably. By default they keep their input order.
 	OrderBy []Order
 
-	// Keep names the input columns that go before the results of scalar calls.
+	// Frame, if set, evaluates aggregates for each row, over a window within its group.
+	Frame *Frame
+
+	// Right is the second input of a cogroup. RightGroupBy names its keys, if they differ from GroupBy.
+	Right        array.RecordReader
+	RightGroupBy []string
+
+	// Keep names the input columns that go before the results of scalar, window and table calls.
 	// Nil keeps them all, and an empty slice none.
 	Keep []string
 	// NullOnError makes a row's error give null, and puts its text in a column NAME_error right
@@ -68,6 +77,22 @@ type Order struct {
 	// Descending reverses the values, but not the ties.
 	Descending bool
 }
+
+// Frame says which rows of its group an aggregate sees for each row.
+type Frame struct {
+	// From and To are the first and the last of them, as offsets from the row: {-2, 0} is the row
+	// and the two before it. A frame stops at the edges of its group, and may be empty.
+	From, To int64
+	// Begin and End, if set instead, name integer columns that give each row's frame as indices
+	// into its ordered group: from Begin, counted from 0, up to but not including End.
+	Begin, End string
+}
+
+// Offsets that reach the edges of a group.
+const (
+	UnboundedPreceding int64 = math.MinInt64
+	UnboundedFollowing int64 = math.MaxInt64
+)
 
 // Call is a function and its arguments.
 type Call struct {

@@ -53,7 +53,7 @@ func newPlanner(ctx context.Context, plan Plan) (*planner, []*call, error) {
 			return nil, nil, usage("%s (%s) and %s (%s) cannot share a pass",
 				first.spec.Name, first.spec.EvalType, c.spec.Name, c.spec.EvalType)
 		}
-		if err := checkOptions(&plan, c); err != nil {
+		if err := p.checkOptions(c); err != nil {
 			return nil, nil, err
 		}
 		outer[i] = c
@@ -83,4 +83,9 @@ func (p *planner) closeSessions() {
 }
 
 // handlerFor returns the handler that lays out the pass of an outer call.
-func (p *planner) handlerFor(c *call) *handler { return c.handler }
+func (p *planner) handlerFor(c *call) *handler {
+	if p.Frame != nil && c.handler.framedAs != "" {
+		return known[c.handler.framedAs]
+	}
+	return c.handler
+}

@@ -129,15 +129,6 @@ func anyRows(r *guestRun) contract {
 	}}
 }
 
-// beside appends to rows, which it returns, as many of the results as it has rows, from start on.
-func beside(rows, results *chunk.Chunk, start int) *chunk.Chunk {
-	for _, column := range results.Columns {
-		rows.Columns = append(rows.Columns, arrays.Slice(column, start, start+rows.Rows))
-	}
-	rows.Extra = results.Extra
-	return rows
-}
-
 // noResults returns the call's result columns without rows.
 func (c *call) noResults() (*chunk.Chunk, error) {
 	out := &chunk.Chunk{}

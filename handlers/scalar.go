@@ -11,24 +11,28 @@ import (
 
 // A scalar gives one value for each row, and is run once for each batch.
 func init() {
-	register(&handler{
-		evalType:  abi.Scalar,
+	h := scalar(abi.Scalar)
+	h.extend = func(f *flow, c *call) (result, error) { return f.extend(c, c.eachBatch) }
+	h.contract = func(r *guestRun) contract {
+		return valuePerRow(r, func(from, to int64) (*chunk.Chunk, error) {
+			if r.input() == nil {
+				return nil, r.call.broke("it emitted after moving past its batch")
+			}
+			return r.input().Slice(int(from), int(to)), nil
+		})
+	}
+	register(h)
+}
+
+func scalar(evalType abi.EvalType) *handler {
+	return &handler{
+		evalType:  evalType,
 		category:  batchCategory,
 		allows:    optionKeep,
 		family:    "columns",
 		rowErrors: true,
 		plan:      planColumns,
-		extend:    func(f *flow, c *call) (result, error) { return f.extend(c, c.eachBatch) },
-		contract: func(r *guestRun) contract {
-			return valuePerRow(r, func(from, to int64) (*chunk.Chunk, error) {
-				in := r.input()
-				if in == nil {
-					return nil, r.call.broke("it emitted after moving past its batch")
-				}
-				return in.Slice(int(from), int(to)), nil
-			})
-		},
-	})
+	}
 }
 
 // planColumns gives the kept columns and then each call's result. The calls form a chain, each
@@ -101,9 +105,9 @@ func (f *flow) inheritErrors(r result, innerErrors int) {
 	f.then(func(s chunk.Stream) chunk.Stream { return s.Edit(edit) })
 }
 
-// valuePerRow is the contract of one value for each row, in order. rows returns the first of the
-// delivered rows from up to to, counted from the run's start.
-func valuePerRow(r *guestRun, rows func(from, to int64) (*chunk.Chunk, error)) contract {
+// valuePerRow is the contract of one value for each row, in order. rows has those that were
+// delivered, counted from the run's start.
+func valuePerRow(r *guestRun, rows rowSource) contract {
 	var first, delivered, emitted int64
 	return contract{
 		delivered: func(c *chunk.Chunk) error {
@@ -116,26 +120,15 @@ func valuePerRow(r *guestRun, rows func(from, to int64) (*chunk.Chunk, error)) c
 			}
 			place := func(index int) int64 { return first + emitted + int64(index) }
 			return r.call.accept(e, place, func(results *chunk.Chunk) error {
-				for at := 0; at < results.Rows; {
-					in, err := rows(emitted, emitted+int64(results.Rows-at))
-					if err != nil {
-						return err
-					}
-					n := in.Rows
-					if err := r.output(beside(in, results, at)); err != nil {
-						return err
-					}
-					at, emitted = at+n, emitted+int64(n)
-				}
-				return nil
+				emitted += int64(results.Rows)
+				return zip(rows, emitted-int64(results.Rows), results, r.output)
 			})
 		},
 		ended: func() error {
 			if emitted != delivered {
 				return r.call.broke("it must give one value for each row, but gave %d for %d", emitted, delivered)
 			}
-			cur := &r.cursors[abi.StreamInput]
-			if err := cur.peek(); cur.ahead == nil {
+			if unread, err := r.hasUnread(); !unread {
 				return err
 			}
 			return r.call.broke("it must give one value for each row, but returned after %d with more left to read", emitted)

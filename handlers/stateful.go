@@ -24,11 +24,7 @@ func stateful(evalType abi.EvalType) *handler {
 
 // planStateful runs the guest once: over the groups of initial, which may be nil, and then the input's.
 func planStateful(p *planner, c *call, initial chunk.Stream) (output, error) {
-	if err := p.input.groupedRows(c, abi.StreamInput, p.GroupBy, 1); err != nil {
-		return output{}, err
-	}
-	p.input.countGroups()
-	if err := c.bind(); err != nil {
+	if err := p.bindGroupedRows(c); err != nil {
 		return output{}, err
 	}
 	return c.emitted(c.evaluate(func(_ context.Context, start func(...abi.Stream) (*task, error)) error {

@@ -18,10 +18,11 @@ const (
 	exitClosedPipe  = 141 // and SIGPIPE
 )
 
-// limitFlags names the flag that raises each limit.
-var limitFlags = map[runtime.Code]string{
-	runtime.ErrMemory:  "--memory",
-	runtime.ErrTimeout: "--timeout",
+// remedies say what raises each limit.
+var remedies = map[runtime.Code]string{
+	runtime.ErrMemory:  "raise the limit with --memory",
+	runtime.ErrTimeout: "raise the limit with --timeout",
+	runtime.ErrSpill:   "set TMPDIR to a folder with room, or raise --group-memory",
 }
 
 func usageError(format string, args ...any) error {
@@ -46,9 +47,9 @@ func (a *app) report(ctx context.Context, err error) int {
 	if _, ok := errors.AsType[buildError](err); ok {
 		text = printableLines(err.Error(), "")
 	}
-	for code, flag := range limitFlags {
+	for code, remedy := range remedies {
 		if errors.Is(err, code) {
-			text += "; raise the limit with " + flag
+			text += "; " + remedy
 		}
 	}
 	_, _ = fmt.Fprintln(a.stderr, "wasmudf: "+text)

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/wasmudf/wasmudf/handlers"
 )
 
 // choice is a flag that takes one of a few words.
@@ -98,4 +100,27 @@ func (s *byteSize) Set(text string) error {
 		}
 	}
 	return errors.New("it must be a size above zero, such as 256MiB or 1GiB")
+}
+
+// frame is nil if not given.
+type frame struct{ *handlers.Frame }
+
+func (f *frame) String() string { return "" }
+func (f *frame) Type() string   { return "FROM:TO" }
+
+func (f *frame) Set(text string) error {
+	offset := func(text string, unbounded int64) (int64, error) {
+		if text == "unbounded" {
+			return unbounded, nil
+		}
+		return strconv.ParseInt(text, 10, 64)
+	}
+	fromText, toText, _ := strings.Cut(text, ":")
+	from, fromErr := offset(fromText, handlers.UnboundedPreceding)
+	to, toErr := offset(toText, handlers.UnboundedFollowing)
+	if fromErr != nil || toErr != nil {
+		return errors.New(`it must be two offsets from the row, each a whole number or "unbounded", such as -2:0`)
+	}
+	f.Frame = &handlers.Frame{From: from, To: to}
+	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
+
 	"github.com/wasmudf/wasmudf/handlers"
 	"github.com/wasmudf/wasmudf/internal/files"
 )
@@ -41,11 +43,14 @@ func (a *app) run(ctx context.Context, f *runFlags) error {
 		return err
 	}
 	defer input.Release()
-	if f.initialState != "" {
-		if plan.InitialState, err = files.Open(ctx, f.initialState, files.ReadOptions{Stdin: a.stdin}); err != nil {
+	for reader, name := range map[*array.RecordReader]string{&plan.Right: f.right, &plan.InitialState: f.initialState} {
+		if name == "" {
+			continue
+		}
+		if *reader, err = files.Open(ctx, name, files.ReadOptions{Stdin: a.stdin}); err != nil {
 			return err
 		}
-		defer plan.InitialState.Release()
+		defer (*reader).Release()
 	}
 
 	bindStart := time.Now()

@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,12 +18,14 @@ type runFlags struct {
 
 	output, stats       string
 	format, inputFormat files.Format
-	initialState        string
+	right, initialState string
 
-	groupBy, keep []string
-	sorted        bool
-	onError       string
-	batchRows     count
+	groupBy, rightGroupBy, orderBy, keep []string
+	sorted                               bool
+	frame                                frame
+	onError                              string
+	batchRows, workers                   count
+	groupMemory                          byteSize
 
 	sandbox sandbox
 }
@@ -57,10 +60,16 @@ or - for standard input. A CALL looks like this, and calls can nest:
 	flags.Var(oneOf(&f.inputFormat, files.InputFormats...), "input-format", "the input's format (default: by content or extension)")
 	flags.StringSliceVar(&f.groupBy, "group-by", nil, "the key `COLUMNS`, separated by commas")
 	flags.BoolVar(&f.sorted, "sorted", false, "the input is already sorted by the keys, so it can stream")
+	flags.StringSliceVar(&f.orderBy, "order-by", nil, "the `COLUMNS` that order the rows within a group; name:desc reverses one")
+	flags.Var(&f.frame, "frame", "run aggregates over a window of rows, such as -2:0 or unbounded:0")
+	flags.StringVar(&f.right, "right", "", "the second input `FILE` of a cogroup")
+	flags.StringSliceVar(&f.rightGroupBy, "right-group-by", nil, "its key `COLUMNS`, where their names differ")
 	flags.StringSliceVar(&f.keep, "keep", nil, "the input `COLUMNS` to carry along (default: all; --keep= is none)")
 	flags.Var(oneOf(&f.onError, "fail", "null"), "on-error", "a row's error fails the run, or gives null and a column NAME_error")
 	flags.StringVar(&f.initialState, "initial-state", "", "a `FILE` of rows for a stateful function to start from")
 	flags.Var(&f.batchRows, "batch-rows", "the most rows that a function gets at a time (default 8192)")
+	flags.Var(&f.workers, "workers", "the most instances that run a call at the same time (default: the cores)")
+	flags.Var(&f.groupMemory, "group-memory", "the memory for grouping, beyond which rows spill to temporary files (default 1GiB)")
 	f.sandbox.addFlags(cmd)
 	flags.StringVar(&f.stats, "stats", "", "write counts and timings to `FILE`, as JSON")
 	return cmd
@@ -75,8 +84,8 @@ func (f *runFlags) settle(terminal bool) error {
 	switch {
 	case len(f.calls) == 0:
 		return usageError("give a function to run, as in -f 'name(column)'; wasmudf inspect lists them")
-	case f.input == "-" && f.initialState == "-":
-		return usageError("the input and --initial-state cannot both be standard input")
+	case f.input == "-" && (f.initialState == "-" || f.right == "-"):
+		return usageError("only one input can be standard input")
 	case f.output == "":
 		return usageError("-o needs a file's name")
 	case f.stats != "" && (filepath.Clean(f.stats) == filepath.Clean(f.output) || filepath.Clean(f.stats) == filepath.Clean(f.input) && f.stats != "-"):
@@ -97,13 +106,24 @@ func (f *runFlags) settle(terminal bool) error {
 // plan gives all of the plan but its other inputs.
 func (f *runFlags) plan(lookup calls.Lookup) (handlers.Plan, error) {
 	plan := handlers.Plan{
-		GroupBy:     f.groupBy,
-		Keep:        f.keep,
-		NullOnError: f.onError == "null",
-		BatchRows:   int(f.batchRows),
+		GroupBy:      f.groupBy,
+		RightGroupBy: f.rightGroupBy,
+		Frame:        f.frame.Frame,
+		Workers:      int(f.workers),
+		GroupMemory:  int64(f.groupMemory),
+		Keep:         f.keep,
+		NullOnError:  f.onError == "null",
+		BatchRows:    int(f.batchRows),
 	}
 	if f.sorted {
 		plan.KeyOrder = handlers.Sorted
+	}
+	for _, text := range f.orderBy {
+		column, descending := strings.CutSuffix(text, ":desc")
+		if !descending {
+			column = strings.TrimSuffix(column, ":asc")
+		}
+		plan.OrderBy = append(plan.OrderBy, handlers.Order{Column: column, Descending: descending})
 	}
 	for _, text := range f.calls {
 		call, err := calls.Parse(text, lookup)

@@ -64,6 +64,17 @@ func (c *Chunk) Slice(start, end int) *Chunk {
 	return &Chunk{Columns: arrays.SliceAll(c.Columns, start, end), Rows: end - start, FirstRow: c.FirstRow + int64(start)}
 }
 
+// Only returns a new, ungrouped chunk that shares the columns at the given indices, and has nil for the rest.
+func (c *Chunk) Only(indices []int) *Chunk {
+	out := &Chunk{Columns: make([]arrow.ArrayData, len(c.Columns)), Rows: c.Rows, FirstRow: c.FirstRow}
+	for _, i := range indices {
+		if out.Columns[i] == nil {
+			out.Columns[i] = arrays.Slice(c.Columns[i], 0, c.Rows)
+		}
+	}
+	return out
+}
+
 // SliceGroups returns groups from up to to, at least one, as a new chunk that shares c's memory.
 // They must not be frames.
 func (c *Chunk) SliceGroups(from, to int) *Chunk {

@@ -23,10 +23,10 @@ func plain(f arrow.Field, depth int) (arrow.Field, error) {
 		f.Metadata = withExtension(f.Metadata, t)
 		return plain(f, depth)
 	case *arrow.DictionaryType:
-		f.Type = t.ValueType
+		// An encoded column's values can be null, whatever its field says.
+		f.Type, f.Nullable = t.ValueType, true
 		return plain(f, depth)
 	case *arrow.RunEndEncodedType:
-		// The nulls of such a column are those of its values.
 		f.Type, f.Nullable = t.Encoded(), true
 		return plain(f, depth)
 	case arrow.UnionType:

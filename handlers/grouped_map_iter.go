@@ -1,0 +1,25 @@
+package handlers
+
+import "github.com/wasmudf/wasmudf/abi"
+
+// A grouped_map_iter gets each group's key and reads its rows batch by batch. It emits any rows.
+func init() { register(groupedMap(abi.GroupedMapIter)) }
+
+func groupedMap(evalType abi.EvalType) *handler {
+	return &handler{
+		evalType:  evalType,
+		category:  groupedCategory,
+		takesRows: true,
+		emitsRows: true,
+		plan:      planGroupedMap,
+		contract:  anyRows,
+	}
+}
+
+func planGroupedMap(p *planner, calls []*call) (output, error) {
+	c := calls[0]
+	if err := p.bindGroupedRows(c); err != nil {
+		return output{}, err
+	}
+	return c.emitted(c.eachStretch(p.input.stream()))
+}
