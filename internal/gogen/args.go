@@ -31,7 +31,7 @@ func newArg(name string, t types.Type) (arg, error) {
 	return a, nil
 }
 
-func newArgs(params []param) ([]arg, error) {
+func (g *function) newArgs(params []param) ([]arg, error) {
 	args := make([]arg, len(params))
 	for i, p := range params {
 		var err error
@@ -51,13 +51,20 @@ func columnCodec(column types.Type) (codec, error) {
 	return codecFor(item)
 }
 
+// constant is a parameter that is decoded at bind time.
+type constant struct {
+	typ   types.Type
+	value string
+}
+
 // declare puts the arguments and constants in the manifest, and decodes the constants at bind
-// time. It returns the expressions for the constants.
-func (g *function) declare(args []arg, constants []param) ([]string, error) {
+// time.
+func (g *function) declare(args []arg, constants []param) ([]constant, error) {
 	if named := g.export.args; named != nil && len(named) != len(args) {
 		return nil, fmt.Errorf("args= must have one name for each column argument: it has %d, and there are %d", len(named), len(args))
 	}
-	var names, values []string
+	var names []string
+	var values []constant
 	for i, a := range args {
 		if g.export.args != nil {
 			a.name = g.export.args[i]
@@ -79,7 +86,7 @@ func (g *function) declare(args []arg, constants []param) ([]string, error) {
 		value, r := g.field("constant", g.typeName(p.typ)), c.reader(g)
 		r.load(child("_constants", i), true)
 		r.read(value, "0")
-		names, values = append(names, p.name), append(values, value)
+		names, values = append(names, p.name), append(values, constant{p.typ, value})
 	}
 	if name := firstRepeat(names); name != "" {
 		return nil, fmt.Errorf("two arguments are named %s", name)
@@ -137,6 +144,18 @@ func anyRequired(args []arg, readers []reader, test string) string {
 		}
 	}
 	return strings.Join(tests, " || ")
+}
+
+// call is the expression that calls the exported function.
+func (g *function) call(constants []constant, args ...string) string {
+	return call(g.export.object.Name(), withConstants(constants, args...)...)
+}
+
+func withConstants(constants []constant, args ...string) []string {
+	for _, c := range constants {
+		args = append(args, c.value)
+	}
+	return args
 }
 
 // call is the expression that calls fn.

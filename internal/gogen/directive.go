@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/wasmudf/wasmudf/abi"
 )
 
 const directive = "//wasmudf:export"
@@ -17,6 +19,7 @@ type export struct {
 	name   string
 	doc    string
 	args   []string // names of the column arguments, if the directive gives them
+	schema string   // the function that computes the result's schema, if any
 }
 
 // findExports returns the exports in source order, and an error for each directive that is wrong.
@@ -85,17 +88,27 @@ func parseExport(comment string, object types.Object) (*export, error) {
 		switch key, value, _ := strings.Cut(option, "="); key {
 		case "name":
 			e.name = value
+		case "schema":
+			e.schema = value
 		case "args":
 			e.args = strings.Split(value, ",")
 			if slices.ContainsFunc(e.args, func(name string) bool { return !isName(name) }) {
 				return nil, errors.New("args= takes names with commas and no spaces between them, as in args=v,w")
 			}
 		default:
-			return nil, fmt.Errorf("unknown option %q: the options are name=NAME and args=A,B", option)
+			return nil, fmt.Errorf("unknown option %q: the options are name=NAME, args=A,B and schema=FUNC", option)
 		}
 	}
 	if !isName(e.name) {
 		return nil, fmt.Errorf("%q can't name a function: give name= ASCII letters, digits and _, with no digit first", e.name)
 	}
 	return e, nil
+}
+
+// checkDirective refuses the options that the function's shape had no use for.
+func (g *function) checkDirective() error {
+	if g.export.schema != "" && g.manifest.Result.Format != abi.AnyFormat {
+		return errors.New("schema= is only for a function that gives a udf.Batch")
+	}
+	return nil
 }

@@ -7,6 +7,7 @@
 package gogen
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -69,7 +70,7 @@ func Generate(pkg Package) (*Guest, error) {
 		byName[e.name] = e
 
 		g := out.function(e)
-		if err := generate(g); err != nil {
+		if err := cmp.Or(generate(g), g.checkDirective()); err != nil {
 			fail(err)
 			continue
 		}

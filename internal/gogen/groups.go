@@ -2,41 +2,98 @@ package gogen
 
 import "fmt"
 
-// groupLoop writes the loop over a stream's groups, with the cursor in _g. load writes the method
-// that takes each new batch as _rows and _keys, and body the code for one group.
-func (g *function) groupLoop(stream, mode string, load, body func()) {
-	name := "load" + stream
-	g.method(name+"(_rows, _keys _glue.Array)", load)
-	g.line("_g.Open(_c, _glue.%s, %s, _s.%s)\nfor _g.Next() {", stream, mode, name)
+// cursor is a variable that points at a glue.Groups or a glue.Rows.
+type cursor struct {
+	name, stream string
+	// ungrouped says that failures name the row last read, and not a key.
+	ungrouped bool
+}
+
+var (
+	inputGroups   = cursor{name: "_g", stream: "Input"}
+	rightGroups   = cursor{name: "_right", stream: "Right"}
+	initialGroups = cursor{name: "_g", stream: "Initial"}
+	timerGroups   = cursor{name: "_g", stream: "Timers"}
+	inputRows     = cursor{name: "_g", stream: "Input", ungrouped: true}
+)
+
+// loader writes the method that takes each new batch as _rows and _keys, and returns it.
+func (c cursor) loader(g *function, load func()) string {
+	g.method("load"+c.stream+"(_rows, _keys _glue.Array)", load)
+	return "_s.load" + c.stream
+}
+
+// open puts the cursor before its stream's first group.
+func (c cursor) open(g *function, mode string, load func()) {
+	g.line("%s.Open(_c, _glue.%s, %s, %s)", c.name, c.stream, mode, c.loader(g, load))
+}
+
+// loop writes the loop over the stream's groups. body writes the code for one.
+func (c cursor) loop(g *function, mode string, load, body func()) {
+	c.open(g, mode, load)
+	g.line("for %s.Next() {", c.name)
 	body()
 	g.line("}")
 }
 
 // groupedRun writes the run method of a grouped function.
 func (g *function) groupedRun(body func()) {
-	cursor := g.field("groups", "_glue.Groups")
+	groups := g.field("groups", "_glue.Groups")
 	g.method("run()", func() {
-		g.line("_c, _g := _s.call, &%s", cursor)
+		g.line("_c, _g := _s.call, &%s", groups)
 		body()
 	})
 }
 
-// moreRows is true while the group whose turn is _turn has unread rows, from _g.Row up to _g.End.
-const moreRows = "_g.Turn == _turn && (_g.Row < _g.End || _g.Refill())"
+// streamRun writes the run method of a function that is called once for all of inputRows.
+func (g *function) streamRun(mode string, load, body func()) {
+	rows := g.field("rows", "_glue.Rows")
+	g.method("run()", func() {
+		g.line("_c, _g := _s.call, &%s\n_g.Open(_c, %s, %s)\ndefer _g.Close()", rows, mode, inputRows.loader(g, load))
+		body()
+	})
+}
 
-// groupIterator declares _input as an iterator over the current group. It is a function literal
+// more is true while the group has unread rows, from Row up to End.
+func (c cursor) more() string { return fmt.Sprintf("(%s.Row < %[1]s.End || %[1]s.Refill())", c.name) }
+
+// iterator declares and returns an iterator over the current group. It is a function literal
 // beside the call, so that the compiler can inline the user's loop into it and allocate nothing.
 // items are the types that it yields. before runs once, and step while there are unread rows.
-func (g *function) groupIterator(items string, before, step func()) {
-	g.line("_turn := _g.Turn\n_input := func(_yield func(%s) bool) {", items)
+func (c cursor) iterator(g *function, items string, before, step func()) string {
+	turn, name := g.local("turn"), g.local("input")
+	g.line("%s := %s.Turn\n%s := func(_yield func(%s) bool) {", turn, c.name, name, items)
 	before()
-	g.line("for %s {", moreRows)
+	g.line("for %s.Turn == %s && %s {", c.name, turn, c.more())
 	step()
 	g.line("}\n}")
+	return name
 }
 
 // takeRow declares _i as the next unread row.
-const takeRow = "_i := _g.Row\n_g.Row = _i + 1"
+func (c cursor) takeRow(g *function) {
+	g.line("_i := %s.Row\n%[1]s.Row = _i + 1", c.name)
+	if c.ungrouped {
+		g.line("_c.Place = %s.First + int64(_i)", c.name)
+	}
+}
+
+// takeAll takes the group's unread rows in this batch, and returns their bounds.
+func (c cursor) takeAll(g *function) (from, to string) {
+	from, to = g.local("from"), g.local("to")
+	g.line("%s, %s := %s.Row, %[3]s.End\n%[3]s.Row = %[2]s", from, to, c.name)
+	return from, to
+}
+
+// takeColumns is takeAll for columns of the batch. It returns each one's part.
+func (c cursor) takeColumns(g *function, columns []string) []string {
+	from, to := c.takeAll(g)
+	parts := make([]string, len(columns))
+	for i, column := range columns {
+		parts[i] = call(column+".Slice", from, to)
+	}
+	return parts
+}
 
 func yield(values ...string) string {
 	return fmt.Sprintf("if !%s {\nreturn\n}", call("_yield", values...))

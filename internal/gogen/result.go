@@ -18,7 +18,7 @@ type result struct {
 func (g *function) newResult(c codec, fails bool) *result {
 	r := &result{writer: c.writer(g), g: g, fails: fails}
 	g.manifest.Result = c.field()
-	g.method("finish() _glue.Addr", func() { g.line("return %s", r.finish) })
+	g.method("finish() _glue.Array", func() { g.line("return %s", r.finish) })
 	g.line("_c.SetResult(%d, _s.finish)", r.width)
 	return r
 }

@@ -19,103 +19,111 @@ func rowCodec(t types.Type) (codec, error) {
 	return c, nil
 }
 
-// rowsCodec is the codec of In, for a parameter that is an iter.Seq[In].
-func rowsCodec(p param) (codec, error) {
-	items := iterItems(p.typ)
-	if len(items) != 1 {
-		return nil, fmt.Errorf("parameter %s must be an iter.Seq of a struct, not %s", p.name, show(p.typ))
-	}
-	c, err := rowCodec(items[0])
-	if err != nil {
-		return nil, fmt.Errorf("parameter %s: %w", p.name, err)
-	}
-	return c, nil
+// input writes the code that reads a stream of rows, as structs or as a udf.Batch.
+type input struct {
+	g      *function
+	cursor cursor
+	field  *abi.Field
+	// item is the type of a row, or udf.Batch.
+	item types.Type
+	// whole says that the function takes each group in one piece, and not as an iterator.
+	whole bool
+
+	codec  codec // nil for a udf.Batch
+	reader reader
+	batch  string // the glue.BatchReader
 }
 
-// rowIterator declares _input as an iterator over the current group's rows.
-func (g *function) rowIterator(c codec, r reader) {
+// rowsInput reads a parameter that is an iter.Seq of rows or batches, a udf.Rows or a udf.Batch.
+func (g *function) rowsInput(p param, at cursor) (*input, error) {
+	items := append(iterItems(p.typ), typeArgs(p.typ, udfPath+".Rows")...)
+	if p.form == batchForm {
+		items = append(items, p.typ)
+	}
+	if len(items) != 1 || p.form == rowsForm && isBatch(items[0]) {
+		return nil, fmt.Errorf("parameter %s must be an iter.Seq of a struct or of udf.Batch, a udf.Rows of a struct, or a udf.Batch, not %s", p.name, show(p.typ))
+	}
+	in, err := g.newInput(p.name, items[0], at)
+	if err == nil {
+		in.whole = p.form == rowsForm || p.form == batchForm
+	}
+	return in, err
+}
+
+func (g *function) newInput(name string, item types.Type, at cursor) (*input, error) {
+	in := &input{g: g, cursor: at, item: item}
+	if isBatch(item) {
+		in.field, in.batch = &abi.Field{Format: abi.AnyFormat}, g.field("r", "_glue.BatchReader")
+		g.line("%s.Bind(_c, _glue.%s)", in.batch, at.stream)
+		return in, nil
+	}
+	var err error
+	if in.codec, err = rowCodec(item); err != nil {
+		return nil, fmt.Errorf("parameter %s: %w", name, err)
+	}
+	in.field, in.reader = new(in.codec.field()), in.codec.reader(g)
+	return in, nil
+}
+
+// mode lets the cursor reuse its block, unless the function gets views of it.
+func (in *input) mode() string {
+	if in.codec == nil {
+		return "0"
+	}
+	return "_glue.Reuse"
+}
+
+// load points the reader at _rows.
+func (in *input) load() {
+	if in.codec == nil {
+		in.g.line("%s.Load(_rows)", in.batch)
+	} else {
+		in.reader.load("_rows", false)
+	}
+}
+
+// argument returns the current group's rows in the form that the function takes them.
+func (in *input) argument() string {
+	g := in.g
+	switch {
+	case in.whole && in.codec == nil:
+		return in.takeBatch()
+	case in.whole:
+		from, to := in.cursor.takeAll(g)
+		rows := g.local("rows")
+		g.line("%s := %s.Make(%s - %s)", rows, g.field("slab", "_glue.Slab["+g.typeName(in.item)+"]"), to, from)
+		g.line("for _i := %s; _i < %s; _i++ {", from, to)
+		in.reader.read(fmt.Sprintf("%s[_i-%s]", rows, from), "_i")
+		g.line("}")
+		return rows
+	case in.codec == nil:
+		return in.cursor.iterator(g, g.typeName(in.item), func() {}, func() { g.line("%s", yield(in.takeBatch())) })
+	}
 	var row string
-	g.groupIterator(g.typeName(c.goType()), func() { row = g.variable(c) }, func() {
-		g.line(takeRow)
-		r.read(row, "_i")
+	return in.cursor.iterator(g, g.typeName(in.item), func() { row = g.variable(in.codec) }, func() {
+		in.cursor.takeRow(g)
+		in.reader.read(row, "_i")
 		g.line("%s", yield(row))
 	})
 }
 
-// key is a function's key: one value, or a struct with a field for each key column.
-type key struct {
-	codec  codec
-	reader reader
+// takeBatch takes the group's unread rows in this batch.
+func (in *input) takeBatch() string {
+	from, to := in.cursor.takeAll(in.g)
+	return call(in.batch+".Rows.Slice", from, to)
 }
 
-// declareKey puts p in the manifest as the key.
-func (g *function) declareKey(p param) (*key, error) {
-	c, err := codecFor(p.typ)
-	if err != nil {
-		return nil, fmt.Errorf("parameter %s: %w", p.name, err)
+// eachRow writes a loop over the group's rows. As a udf.Batch, each is a batch of its own.
+func (in *input) eachRow(body func(row string)) {
+	g, row := in.g, in.batch+".Rows.Slice(_i, _i+1)"
+	if in.codec != nil {
+		row = g.variable(in.codec)
 	}
-	k := &key{c, c.reader(g)}
-	if g.manifest.Key = []abi.Field{namedField(p.name, c)}; k.isStruct() {
-		g.manifest.Key = c.field().Children
+	g.line("for %s {", in.cursor.more())
+	in.cursor.takeRow(g)
+	if in.codec != nil {
+		in.reader.read(row, "_i")
 	}
-	return k, nil
-}
-
-func (k *key) isStruct() bool {
-	_, ok := k.codec.(*structCodec)
-	return ok
-}
-
-// load points the reader at _keys.
-func (k *key) load() {
-	switch {
-	case !k.isStruct():
-		k.reader.load(child("_keys", 0), false)
-	case len(k.codec.field().Children) > 0: // with no key columns, _keys is null
-		k.reader.load("_keys", false)
-	}
-}
-
-// read returns a variable that holds the current group's key.
-func (k *key) read(g *function) string {
-	name := g.variable(k.codec)
-	k.reader.read(name, "_g.Index")
-	return name
-}
-
-// rowsResult writes the rows of a function that returns iter.Seq[Out] or iter.Seq2[Out, error].
-type rowsResult struct {
-	*result
-	row          types.Type
-	yieldsErrors bool
-}
-
-func (g *function) rowsResult(sig *signature) (*rowsResult, error) {
-	if !gives(valueIterForm)(sig) {
-		return nil, fmt.Errorf("it must return iter.Seq[Out] or iter.Seq2[Out, error], and perhaps an error after it")
-	}
-	items := iterItems(sig.result.typ)
-	if len(items) == 2 && !isError(items[1]) {
-		return nil, fmt.Errorf("result: the second type of an iter.Seq2 must be error, not %s", show(items[1]))
-	}
-	c, err := resultCodec(rowCodec, items[0])
-	if err != nil {
-		return nil, err
-	}
-	return &rowsResult{g.newResult(c, sig.fails), items[0], len(items) == 2}, nil
-}
-
-// putRows writes all rows of the iterator that a call returns, where nil has none. Any error
-// fails the run.
-func (r *rowsResult) putRows(call string) {
-	g := r.g
-	r.assignCall(call)
-	g.line("if _result != nil {")
-	if r.yieldsErrors {
-		g.line("_result(func(_row %s, _err error) bool {\nif _err != nil {\n_c.Fail(_err)\nreturn false\n}", g.typeName(r.row))
-	} else {
-		g.line("_result(func(_row %s) bool {", g.typeName(r.row))
-	}
-	r.put("_row")
-	g.line("return !(%s)\n})\n}", r.stopped())
+	body(row)
+	g.line("}")
 }

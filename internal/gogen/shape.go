@@ -25,6 +25,11 @@ func takes(forms ...form) func(*signature) bool {
 	return func(s *signature) bool { return slices.Contains(forms, s.takes()) }
 }
 
+// starts looks only at the first parameter.
+func starts(f form) func(*signature) bool {
+	return func(s *signature) bool { return s.leading(f) > 0 }
+}
+
 func gives(f form) func(*signature) bool {
 	return func(s *signature) bool { return s.result.form == f && s.extra == 0 }
 }

@@ -25,20 +25,10 @@ func generateAgg(g *function, sig *signature) error {
 
 	g.groupedRun(func() {
 		var columns []string
-		g.groupLoop("Input", "_glue.FlushFirst", func() { columns = g.loadColumns(args, "_rows") }, func() {
-			out.putCall(call(g.export.object.Name(), append(g.takeColumns(columns), constants...)...))
+		inputGroups.loop(g, "_glue.FlushFirst", func() { columns = g.loadColumns(args, "_rows") }, func() {
+			out.putCall(g.call(constants, inputGroups.takeColumns(g, columns)...))
 			out.endRow()
 		})
 	})
 	return nil
-}
-
-// takeColumns takes all of the group's unread rows in this batch, and returns each column's part.
-func (g *function) takeColumns(columns []string) []string {
-	g.line("_from, _to := _g.Row, _g.End\n_g.Row = _to")
-	parts := make([]string, len(columns))
-	for i, column := range columns {
-		parts[i] = column + ".Slice(_from, _to)"
-	}
-	return parts
 }

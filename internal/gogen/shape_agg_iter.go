@@ -2,8 +2,6 @@ package gogen
 
 import (
 	"fmt"
-	"go/types"
-	"strings"
 
 	"github.com/wasmudf/wasmudf/abi"
 )
@@ -13,7 +11,7 @@ func init() {
 		title:    "an aggregate over an iterator",
 		example:  "func(v iter.Seq[udf.Column[A]]) R, or by value func(v iter.Seq[A]) R",
 		takes:    takes(columnIterForm, valueIterForm),
-		gives:    gives(plainForm),
+		gives:    func(s *signature) bool { return gives(plainForm)(s) && (!starts(plainForm)(s) || !givesRows(s)) },
 		generate: generateAggIter,
 	})
 }
@@ -23,7 +21,7 @@ func generateAggIter(g *function, sig *signature) error {
 	if first := sig.params[0]; first.form == plainForm {
 		return fmt.Errorf("parameter %s: an aggregate gets no key, and its constants follow the iterator", first.name)
 	}
-	in, err := newArgIterator(sig.params[0])
+	in, err := g.newArgIterator(sig.params[0])
 	if err != nil {
 		return err
 	}
@@ -36,104 +34,22 @@ func generateAggIter(g *function, sig *signature) error {
 		return err
 	}
 
-	evaluate := func() {
-		out.putCall(call(g.export.object.Name(), append([]string{"_input"}, constants...)...))
+	evaluate := func(iterator string) {
+		out.putCall(g.call(constants, iterator))
 		out.endRow()
 	}
 	g.groupedRun(func() {
 		if sig.params[0].form == columnIterForm {
 			var columns []string
-			g.groupLoop("Input", "_glue.FlushFirst", func() { columns = g.loadColumns(in.args, "_rows") }, func() {
-				in.ofColumns(g, columns)
-				evaluate()
+			inputGroups.loop(g, "_glue.FlushFirst", func() { columns = g.loadColumns(in.args, "_rows") }, func() {
+				evaluate(in.ofColumns(g, inputGroups, columns))
 			})
 			return
 		}
 		var readers []reader
-		g.groupLoop("Input", "_glue.FlushFirst|_glue.Reuse", func() { readers = g.loadReaders(in.args, "_rows") }, func() {
-			in.ofValues(g, readers)
-			evaluate()
+		inputGroups.loop(g, "_glue.FlushFirst|_glue.Reuse", func() { readers = g.loadReaders(in.args, "_rows") }, func() {
+			evaluate(in.ofValues(g, inputGroups, readers))
 		})
 	})
 	return nil
-}
-
-// argIterator is an iterator over column arguments.
-type argIterator struct {
-	items []types.Type
-	args  []arg
-	// members, if the one item is a struct of columns, has the field for each argument.
-	members []member
-}
-
-func newArgIterator(p param) (*argIterator, error) {
-	in := &argIterator{items: iterItems(p.typ)}
-	var params []param
-	switch {
-	case len(in.items) == 2:
-		params = []param{{name: p.name + "1", typ: in.items[0]}, {name: p.name + "2", typ: in.items[1]}}
-	case hasColumnField(in.items[0]):
-		var err error
-		if in.members, err = membersOf(in.items[0]); err != nil {
-			return nil, fmt.Errorf("parameter %s: %w", p.name, err)
-		}
-		for _, m := range in.members {
-			params = append(params, param{name: m.name, typ: m.typ})
-		}
-	default:
-		params = []param{{name: p.name, typ: in.items[0]}}
-	}
-	for _, item := range params {
-		if p.form == columnIterForm && columnItem(item.typ) == nil {
-			return nil, fmt.Errorf("parameter %s mixes columns with %s: make them all columns, or all values", p.name, show(item.typ))
-		}
-	}
-	var err error
-	in.args, err = newArgs(params)
-	return in, err
-}
-
-func (in *argIterator) itemNames(g *function) string {
-	names := make([]string, len(in.items))
-	for i, item := range in.items {
-		names[i] = g.typeName(item)
-	}
-	return strings.Join(names, ", ")
-}
-
-// ofColumns declares the iterator that yields the group's part of each batch.
-func (in *argIterator) ofColumns(g *function, columns []string) {
-	g.groupIterator(in.itemNames(g), func() {
-		if in.members != nil {
-			g.line("var _item %s", in.itemNames(g))
-		}
-	}, func() {
-		parts := g.takeColumns(columns)
-		if in.members != nil {
-			for i, m := range in.members {
-				g.line("_item%s = %s", m.selector, parts[i])
-			}
-			parts = []string{"_item"}
-		}
-		g.line("%s", yield(parts...))
-	})
-}
-
-// ofValues declares the iterator that yields each row, except those with a null for a plain type.
-func (in *argIterator) ofValues(g *function, readers []reader) {
-	values := make([]string, len(in.args))
-	g.groupIterator(in.itemNames(g), func() {
-		for i, a := range in.args {
-			values[i] = g.variable(a.codec)
-		}
-	}, func() {
-		g.line(takeRow)
-		if isNull := anyRequired(in.args, readers, "IsNull(_i)"); isNull != "" {
-			g.line("if %s {\ncontinue\n}", isNull)
-		}
-		for i, r := range readers {
-			r.read(values[i], "_i")
-		}
-		g.line("%s", yield(values...))
-	})
 }

@@ -20,47 +20,27 @@ func generateBatchScalar(g *function, sig *signature) error {
 	if err != nil {
 		return err
 	}
-	c, err := resultCodec(columnCodec, sig.result.typ)
+	out, err := g.columnResult(sig.result.typ, sig.fails)
 	if err != nil {
 		return err
 	}
-	out := g.newResult(c, sig.fails)
-	g.manifest.Result.Nullable = true
 
 	in := g.field("batches", "_glue.Batches")
 	g.method("run()", func() {
 		g.line("if !%s.Next(false) {\nreturn\n}\n_c := _s.call", in)
 		columns := g.loadColumns(args, in+".Rows")
-		out.assignCall(call(g.export.object.Name(), append(columns, constants...)...))
-		out.putColumn("_result")
+		out.assignCall(g.call(constants, columns...))
+		out.putColumn("_result", in+".First", "return")
 	})
 	return nil
 }
 
 // declareColumns declares the parameters of a function that takes columns and then constants.
-func (g *function) declareColumns(sig *signature) (args []arg, constants []string, err error) {
+func (g *function) declareColumns(sig *signature) (args []arg, constants []constant, err error) {
 	n := sig.leading(columnForm)
-	if args, err = newArgs(sig.params[:n]); err != nil {
+	if args, err = g.newArgs(sig.params[:n]); err != nil {
 		return nil, nil, err
 	}
 	constants, err = g.declare(args, sig.params[n:])
 	return args, constants, err
-}
-
-// putColumn writes all rows of a udf.Column. Numbers are emitted from where they are.
-func (r *result) putColumn(column string) {
-	g := r.g
-	if r.direct {
-		g.line("%s.Borrow(%s.Values())", r.at, column)
-		g.line("if %s.NullCount() > 0 {\nfor _i := range %[1]s.Len() {\nif %[1]s.IsNull(_i) {\n%s.MarkNull(_i)\n}\n}\n}", column, r.at)
-		g.line("_c.AddBatch(%s.Len())\nif !_c.Flush() {\nreturn\n}", column)
-		return
-	}
-	g.line("_values := %s.Values()\nfor _i := range _values {\nif %[1]s.IsNull(_i) {", column)
-	r.putNull(g)
-	g.line("} else {")
-	r.put("_values[_i]")
-	g.line("}")
-	r.endRow()
-	g.line("}")
 }

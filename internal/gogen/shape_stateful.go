@@ -62,7 +62,7 @@ func generateStateful(g *function) error {
 		loops = append(loops, loop)
 	}
 	// A run must read every stream to its end, even that of timers, which is empty without any.
-	loops = append(loops, rowsLoop, func() { g.groupLoop("Timers", "_glue.Reuse", func() {}, func() {}) })
+	loops = append(loops, rowsLoop, func() { timerGroups.loop(g, "_glue.Reuse", func() {}, func() {}) })
 
 	g.groupedRun(func() {
 		g.line("_ctx := _glue.Context(_c)")
@@ -97,23 +97,25 @@ func (s *stateful) rowsLoop(sig *signature) (func(), error) {
 	if s.key, err = s.declareKey(sig.params[1]); err != nil {
 		return nil, err
 	}
-	in, err := rowsCodec(sig.params[2])
+	in, err := s.rowsInput(sig.params[2], inputGroups)
 	if err != nil {
 		return nil, err
 	}
-	s.manifest.Input = new(in.field())
+	if in.whole {
+		return nil, fmt.Errorf("parameter %s must be an iter.Seq, as a key's rows come in pieces", sig.params[2].name)
+	}
+	s.manifest.Input = in.field
 	constants, err := s.declare(nil, sig.params[3:])
 	if err != nil {
 		return nil, err
 	}
-	out, err := s.rowsResult(sig)
+	out, err := s.rowsResult(sig, constants)
 	if err != nil {
 		return nil, err
 	}
 	return func() {
-		s.keyLoop("Input", in, func(key string, rows reader) {
-			s.rowIterator(in, rows)
-			out.putRows(call(s.self+".Rows", append([]string{"_ctx", key, "_input"}, constants...)...))
+		s.keyLoop(in, func(key string) {
+			out.putCall(call(s.self+".Rows", withConstants(constants, "_ctx", key, in.argument())...))
 		})
 	}, nil
 }
@@ -126,34 +128,28 @@ func (s *stateful) initialLoop(sig *signature) (func(), error) {
 	if got, want := sig.params[1].typ, s.key.codec.goType(); !types.Identical(got, want) {
 		return nil, fmt.Errorf("its key is %s, but that of Rows is %s", show(got), show(want))
 	}
-	in, err := rowCodec(sig.params[2].typ)
+	in, err := s.newInput(sig.params[2].name, sig.params[2].typ, initialGroups)
 	if err != nil {
-		return nil, fmt.Errorf("parameter %s: %w", sig.params[2].name, err)
+		return nil, err
 	}
-	s.manifest.EvalType, s.manifest.Initial = abi.StatefulInit, new(in.field())
+	s.manifest.EvalType, s.manifest.Initial = abi.StatefulInit, in.field
 	return func() {
-		s.keyLoop("Initial", in, func(key string, rows reader) {
-			row := s.variable(in)
-			s.line("for _g.Row < _g.End || _g.Refill() {\n" + takeRow)
-			rows.read(row, "_i")
-			if method := call(s.self+".InitialState", "_ctx", key, row); sig.fails {
-				s.line("if _err := %s; _err != nil {\n_c.Fail(_err)\n}", method)
-			} else {
-				s.line("%s", method)
-			}
-			s.line("}")
+		s.keyLoop(in, func(key string) {
+			in.eachRow(func(row string) {
+				if method := call(s.self+".InitialState", "_ctx", key, row); sig.fails {
+					s.line("if _err := %s; _err != nil {\n_c.Fail(_err)\n}", method)
+				} else {
+					s.line("%s", method)
+				}
+			})
 		})
 	}, nil
 }
 
-// keyLoop writes the loop over a stream whose rows have codec in. body writes one key's turn.
-func (s *stateful) keyLoop(stream string, in codec, body func(key string, rows reader)) {
-	rows := in.reader(s.function)
-	s.groupLoop(stream, "_glue.Reuse", func() {
-		s.key.load()
-		rows.load("_rows", false)
-	}, func() {
-		body(s.key.read(s.function), rows)
+// keyLoop writes the loop over the groups of in. body writes one key's turn.
+func (s *stateful) keyLoop(in *input, body func(key string)) {
+	s.key.loop(in, func(key string) {
+		body(key)
 		for _, v := range s.variables {
 			s.line("%s.Commit()", v)
 		}

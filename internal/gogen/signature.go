@@ -15,6 +15,8 @@ const (
 	columnForm                 // udf.Column[T]
 	valueIterForm              // iter.Seq[T] or iter.Seq2[T, U]
 	columnIterForm             // the same of columns, or of a struct of columns
+	rowsForm                   // udf.Rows[T]
+	batchForm                  // udf.Batch
 )
 
 // param is a parameter or a result.
@@ -81,8 +83,13 @@ func (s *signature) leading(f form) int {
 }
 
 func formOf(t types.Type) form {
-	if columnItem(t) != nil {
+	switch qualifiedName(t) {
+	case udfPath + ".Column":
 		return columnForm
+	case udfPath + ".Rows":
+		return rowsForm
+	case udfPath + ".Batch":
+		return batchForm
 	}
 	items := iterItems(t)
 	if items == nil {
@@ -137,6 +144,8 @@ func columnItem(t types.Type) types.Type {
 func iterItems(t types.Type) []types.Type {
 	return append(typeArgs(t, "iter.Seq"), typeArgs(t, "iter.Seq2")...)
 }
+
+func isBatch(t types.Type) bool { return formOf(t) == batchForm }
 
 func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
 

@@ -3,6 +3,7 @@ package conformance
 
 import (
 	"errors"
+	"iter"
 
 	"github.com/wasmudf/wasmudf/guests/go/udf"
 )
@@ -58,4 +59,23 @@ func Add(a, b udf.Column[float64]) udf.Column[float64] {
 		nulls[i] = a.IsNull(i) || b.IsNull(i)
 	}
 	return udf.NewColumn(sums, nulls)
+}
+
+// RunningTotal is the sum of v so far, or null where v is null.
+//
+//wasmudf:export
+func RunningTotal(v iter.Seq[udf.Column[int64]]) iter.Seq[udf.Column[int64]] {
+	return func(yield func(udf.Column[int64]) bool) {
+		var total int64
+		for batch := range v {
+			totals, nulls := make([]int64, batch.Len()), make([]bool, batch.Len())
+			for i, x := range batch.Values() { // a null is 0 here
+				total += x
+				totals[i], nulls[i] = total, batch.IsNull(i)
+			}
+			if !yield(udf.NewColumn(totals, nulls)) {
+				return
+			}
+		}
+	}
 }

@@ -44,6 +44,9 @@ const (
 	alignment      = 64
 	flagFailFast   = 1 // of a request
 	flagUnfinished = 1 // of a batch
+	flagNullable   = 2 // of a schema
+	flagKeysSorted = 4
+	unknownCount   = -1
 	emitStop       = 1
 	failError      = 1
 	failPanic      = 2
@@ -61,7 +64,8 @@ type cRequest struct {
 	batchRows, batchBytes uint32
 	_                     uint32 // time mode
 	memoryLimit           uint64
-	_                     [4]Addr // schemas
+	schemas               [3]Addr // by stream
+	_                     Addr    // key schema
 	constants             Addr
 	_                     uint32
 	processingTime        int64
@@ -70,7 +74,7 @@ type cRequest struct {
 
 type cReply struct {
 	size, handle uint32
-	_            Addr // result schema
+	result       Addr
 }
 
 type cBatch struct {
@@ -87,7 +91,7 @@ type cBatch struct {
 type cEmit struct {
 	size       uint32
 	rows       Addr
-	_          Addr // parents
+	parents    Addr
 	errorCount uint32
 	errors     Addr
 }
@@ -99,10 +103,17 @@ type cRowError struct {
 
 type cArray struct {
 	length, nullCount       int64
-	_                       int64 // offset
+	offset                  int64
 	bufferCount, childCount int64
 	buffers, children       Addr
 	_                       [4]Addr // dictionary, release, private data, padding
+}
+
+type cSchema struct {
+	format, name, metadata Addr
+	flags, childCount      int64
+	children               Addr
+	_                      [3]Addr // dictionary, release, private data
 }
 
 // Addr is an address that the collector does not see. What it points at must be on the heap, as

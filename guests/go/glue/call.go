@@ -20,23 +20,27 @@ type Call struct {
 	stopped  bool // the host wants no more output from this run
 	clocks   repr.Clocks
 
-	finish          func() Addr
+	request      *cRequest
+	resultSchema *schemaNode // nil unless it is settled at bind time
+
+	finish          func() Array
 	rows, maxRows   int
 	bytes, maxBytes int // bytes leaves out what varies in size
 	rowBytes        int
+	parents         []uint32
 	errors          []cRowError
 	messages        []string // keeps alive what errors points at
 	emit            cEmit
 }
 
 func (c *Call) configure(r *cRequest) {
-	c.failFast = r.flags&flagFailFast != 0
+	c.request, c.failFast = r, r.flags&flagFailFast != 0
 	c.maxRows, c.maxBytes = int(r.batchRows), int(r.batchBytes)
 	c.clocks = repr.Clocks{ProcessingTime: r.processingTime, Watermark: r.watermark}
 }
 
 // SetResult says how many bytes each result row takes at least, and what finishes the writers.
-func (c *Call) SetResult(rowBytes int, finish func() Addr) {
+func (c *Call) SetResult(rowBytes int, finish func() Array) {
 	c.rowBytes, c.finish = rowBytes, finish
 }
 
@@ -50,6 +54,12 @@ func (c *Call) Add(varying int) bool {
 
 // AddBatch counts n rows that were written at once.
 func (c *Call) AddBatch(n int) { c.rows += n }
+
+// AddParent names the input row of a table function's next row.
+func (c *Call) AddParent(row int) { c.parents = append(c.parents, uint32(row)) }
+
+// Stopped reports whether the host wants no more output from this run.
+func (c *Call) Stopped() bool { return c.stopped }
 
 // RowError attaches err to the next row to be added, which must be null.
 func (c *Call) RowError(err error) {
@@ -77,12 +87,15 @@ func (c *Call) Flush() bool {
 		return !c.stopped
 	}
 	c.emit.size = uint32(unsafe.Sizeof(c.emit))
-	c.emit.rows = c.finish()
+	c.emit.rows = addrOf(c.finish().c)
+	if len(c.parents) > 0 {
+		c.emit.parents = addrOfSlice(c.parents)
+	}
 	c.emit.errorCount = uint32(len(c.errors))
 	c.emit.errors = addrOfSlice(c.errors)
 	c.stopped = c.stopped || hostEmit(addrOf(&c.emit)) == emitStop
 
-	c.rows, c.bytes = 0, 0
+	c.rows, c.bytes, c.parents = 0, 0, c.parents[:0]
 	if len(c.errors) > 0 {
 		clear(c.messages)
 		c.errors, c.messages = c.errors[:0], c.messages[:0]

@@ -54,6 +54,18 @@ func (g *Groups) Next() bool {
 	return g.fetch()
 }
 
+// Follow moves to the group that leader is at, on the other side of a cogroup.
+func (g *Groups) Follow(leader *Groups) bool {
+	g.Turn++
+	ordinal := leader.first + int64(leader.Index)
+	if index := ordinal - g.first; index >= 0 && index < int64(len(g.ends)) {
+		g.enter(int(index))
+		return true
+	}
+	g.call.group = ordinal
+	return g.fetch()
+}
+
 // Refill looks for more rows of the current group, once Row has reached End.
 func (g *Groups) Refill() bool { return g.unfinished && g.refill() }
 

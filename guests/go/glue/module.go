@@ -52,6 +52,9 @@ func exportBind() Addr {
 	}
 	calls[handle] = c
 	reply = cReply{size: uint32(unsafe.Sizeof(reply)), handle: uint32(handle)}
+	if c.resultSchema != nil {
+		reply.result = addrOf(&c.resultSchema.schema)
+	}
 	return addrOf(&reply)
 }
 

@@ -4,8 +4,8 @@ package glue
 
 import "unsafe"
 
-// Array is an ArrowArray from the host. It and the readers loaded from it are valid as long as
-// their block is.
+// Array is an ArrowArray. One from the host, and the readers loaded from it, are valid as long as
+// their block is. One from a writer serves only to be emitted.
 type Array struct{ c *cArray }
 
 // Len is the number of rows.

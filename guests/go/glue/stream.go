@@ -48,3 +48,39 @@ func (b *Batches) Next(reuse bool) bool {
 	b.Rows, b.First = Array{follow[cArray](batch, batch.rows)}, batch.firstRow
 	return true
 }
+
+// Rows is a cursor over all rows of ungrouped input. Its exported parts mean what those of Groups
+// do, with the whole run as the group.
+type Rows struct {
+	Row, End int
+	Turn     uint64
+	// First is the number of the current batch's first row.
+	First int64
+
+	call    *Call
+	mode    Mode
+	load    func(rows, keys Array)
+	batches Batches
+	open    bool
+}
+
+// Open puts the cursor before the first row. load is called with each new batch.
+func (r *Rows) Open(c *Call, mode Mode, load func(rows, keys Array)) {
+	r.call, r.mode, r.load, r.open = c, mode, load, true
+	r.Row, r.End = 0, 0
+}
+
+// Close ends the iterators of this run.
+func (r *Rows) Close() { r.Turn++ }
+
+// Refill reads the next batch, once Row has reached End. The waiting rows go first, so that output
+// keeps up with input that comes slowly.
+func (r *Rows) Refill() bool {
+	r.call.Place = noPlace
+	r.open = r.open && r.call.Flush() && r.batches.Next(r.mode&Reuse != 0)
+	if r.open {
+		r.Row, r.End, r.First = 0, r.batches.Rows.Len(), r.batches.First
+		r.load(r.batches.Rows, Array{})
+	}
+	return r.open
+}

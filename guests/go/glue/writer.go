@@ -34,22 +34,22 @@ func (n *node) cover(rows int) {
 }
 
 // finish expects the buffers after validity to be set.
-func (n *node) finish(rows, buffers int, children ...Addr) Addr {
+func (n *node) finish(rows, buffers int, children ...Array) Array {
 	n.buffers[0] = 0
 	if n.nulls > 0 {
 		n.cover(rows)
 		n.buffers[0] = addrOfSlice(n.valid)
 	}
 	n.children = n.children[:0]
-	if len(children) > 0 {
-		n.children = append(n.children, children...)
+	for _, child := range children {
+		n.children = append(n.children, addrOf(child.c))
 	}
 	a := &n.array
 	a.length, a.nullCount = int64(rows), int64(n.nulls)
 	a.bufferCount, a.buffers = int64(buffers), addrOf(&n.buffers)
 	a.childCount, a.children = int64(len(children)), addrOfSlice(n.children)
 	n.valid, n.nulls = n.valid[:0], 0
-	return addrOf(a)
+	return Array{a}
 }
 
 // FixedWriter writes values whose Go layout is their Arrow layout.
@@ -76,7 +76,7 @@ func (w *FixedWriter[T]) Extend(n int) []T {
 func (w *FixedWriter[T]) Borrow(values []T) { w.values = values }
 
 // Finish describes the waiting rows.
-func (w *FixedWriter[T]) Finish() Addr {
+func (w *FixedWriter[T]) Finish() Array {
 	rows := len(w.values)
 	w.buffers[1] = addrOfSlice(w.values)
 	w.values = w.values[:0]
@@ -105,7 +105,7 @@ func (w *BoolWriter) Put(v bool) {
 }
 
 // Finish describes the waiting rows.
-func (w *BoolWriter) Finish() Addr {
+func (w *BoolWriter) Finish() Array {
 	rows := w.rows
 	w.buffers[1] = addrOfSlice(w.bits)
 	w.bits, w.rows = w.bits[:0], 0
@@ -125,7 +125,7 @@ func (w *StructWriter) Len() int { return w.rows }
 func (w *StructWriter) Put() { w.rows++ }
 
 // Finish describes the waiting rows, given the finished fields.
-func (w *StructWriter) Finish(fields ...Addr) Addr {
+func (w *StructWriter) Finish(fields ...Array) Array {
 	rows := w.rows
 	w.rows = 0
 	return w.finish(rows, 1, fields...)
@@ -167,7 +167,7 @@ func (w *ListWriter) Put(n int) {
 func (w *ListWriter) Items() int { return w.items }
 
 // Finish describes the waiting rows, given the finished items.
-func (w *ListWriter) Finish(items Addr) Addr {
+func (w *ListWriter) Finish(items Array) Array {
 	rows := w.close(w.items)
 	w.items = 0
 	return w.finish(rows, 2, items)
@@ -219,7 +219,7 @@ func move[T byte | uint32 | uint64](dst, src unsafe.Pointer, offset int) {
 }
 
 // Finish describes the waiting rows.
-func (w *BytesWriter) Finish() Addr {
+func (w *BytesWriter) Finish() Array {
 	rows := w.close(len(w.data))
 	w.buffers[2] = addrOfSlice(w.data)
 	w.data = w.data[:0]

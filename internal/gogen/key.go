@@ -1,0 +1,56 @@
+package gogen
+
+import (
+	"fmt"
+
+	"github.com/wasmudf/wasmudf/abi"
+)
+
+// key is a function's key: one value, or a struct with a field for each key column.
+type key struct {
+	codec  codec
+	reader reader
+}
+
+// declareKey puts p in the manifest as the key.
+func (g *function) declareKey(p param) (*key, error) {
+	if p.form != plainForm {
+		return nil, fmt.Errorf("parameter %s: the key comes first; for no key columns, take a struct{}", p.name)
+	}
+	c, err := codecFor(p.typ)
+	if err != nil {
+		return nil, fmt.Errorf("parameter %s: %w", p.name, err)
+	}
+	k := &key{c, c.reader(g)}
+	if g.manifest.Key = []abi.Field{namedField(p.name, c)}; k.isStruct() {
+		g.manifest.Key = c.field().Children
+	}
+	return k, nil
+}
+
+func (k *key) isStruct() bool {
+	_, ok := k.codec.(*structCodec)
+	return ok
+}
+
+// load points the reader at _keys.
+func (k *key) load() {
+	switch {
+	case !k.isStruct():
+		k.reader.load(child("_keys", 0), false)
+	case len(k.codec.field().Children) > 0: // with no key columns, _keys is null
+		k.reader.load("_keys", false)
+	}
+}
+
+// loop writes the loop over the groups of in. body gets a variable that holds the key.
+func (k *key) loop(in *input, body func(key string)) {
+	in.cursor.loop(in.g, in.mode(), func() {
+		k.load()
+		in.load()
+	}, func() {
+		name := in.g.variable(k.codec)
+		k.reader.read(name, in.cursor.name+".Index")
+		body(name)
+	})
+}
