@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint bench
+.PHONY: build test test-long lint bench
 
 build:
 	go build -o wasmudf ./cmd/wasmudf
@@ -8,6 +8,10 @@ build:
 # Needs only Go. Without a C compiler it leaves out wasmtime.
 test:
 	go test ./...
+
+# Also the tests that take gigabytes or minutes.
+test-long:
+	WASMUDF_LONG=1 go test -p 1 -timeout 60m ./...
 
 lint:
 	$(GOLANGCI_LINT) run

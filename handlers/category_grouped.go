@@ -67,10 +67,13 @@ func (f *flow) declaredKey(c *call, names []string) (regroup.Key, error) {
 		}
 	}
 	c.request.Key = arrow.StructOf(fields...)
-	// A cast can join keys, so the function's view decides. But it can also change their order, and
-	// what the caller declared holds for the columns as they came.
-	if f.planner.KeyOrder == AnyOrder {
-		key.By = key.Report
+	// A cast can join keys, so the function's view decides. But a declared order holds for the
+	// columns as they came, and as text the two zeros of a float would part.
+	for i, slot := range key.By {
+		floatAsText := arrow.IsFloating(f.fields[slot].Type.ID()) && arrow.IsBinaryLike(fields[i].Type.ID())
+		if f.planner.KeyOrder == AnyOrder && !floatAsText {
+			key.By[i] = key.Report[i]
+		}
 	}
 	return key, nil
 }

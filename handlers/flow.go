@@ -142,7 +142,7 @@ func (f *flow) wrap(batch arrow.RecordBatch, firstRow int64) (*chunk.Chunk, erro
 			continue
 		}
 		data, want := batch.Column(i).Data(), f.fields[i]
-		if data.Len() < c.Rows || data.DataType() != want.Type && !arrow.TypeEqual(data.DataType(), want.Type) {
+		if data.Len() < c.Rows || !sameType(data.DataType(), want.Type) {
 			c.Release()
 			return nil, &runtime.Error{Code: runtime.ErrInput, Column: want.Name, Row: firstRow + 1,
 				Message: fmt.Sprintf("a batch of the %s has %d values of %s, where its schema needs %d of %s",
@@ -152,4 +152,10 @@ func (f *flow) wrap(batch arrow.RecordBatch, firstRow int64) (*chunk.Chunk, erro
 		c.Columns[i] = data
 	}
 	return c, nil
+}
+
+// sameType also compares fingerprints, because for a dictionary of timestamps arrow.TypeEqual looks
+// at a cache of their zone.
+func sameType(a, b arrow.DataType) bool {
+	return a == b || arrow.TypeEqual(a, b) || a.Fingerprint() != "" && a.Fingerprint() == b.Fingerprint()
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/chunk"
 	"github.com/wasmudf/wasmudf/internal/regroup"
-	"github.com/wasmudf/wasmudf/internal/transfer"
 )
 
 // A grouped_agg_iter gives one value for each group, whose rows it reads batch by batch.
@@ -87,66 +86,4 @@ func (f *flow) aggregate(calls []*call, first int) []result {
 	f.joinGroups(abi.StreamInput, calls...)
 	chain(true)
 	return results
-}
-
-// valuePerGroup is the contract of one value for each group, in order. It hands each chunk on with
-// the values of the groups that end in it.
-func valuePerGroup(r *guestRun) contract {
-	c := r.call
-	// waiting are the values of the groups from handed up to emitted.
-	var waiting []*chunk.Chunk
-	var handed, emitted uint64
-	started := false
-	take := func(n int) (*chunk.Chunk, error) {
-		if len(waiting) == 0 {
-			return c.noResults()
-		}
-		if waiting[0].Rows < n {
-			joined, err := chunk.Concat(c.planner.Allocator, waiting)
-			if err != nil {
-				return nil, err
-			}
-			chunk.ReleaseAll(waiting)
-			waiting = []*chunk.Chunk{joined}
-		}
-		head := waiting[0]
-		defer head.Release()
-		if waiting[0] = head.Slice(n, head.Rows); n == head.Rows {
-			waiting[0].Release()
-			waiting = waiting[1:]
-		}
-		return head.Slice(0, n), nil
-	}
-	return contract{
-		delivered: func(in *chunk.Chunk) error {
-			if !started {
-				started, handed, emitted = true, in.FirstGroup, in.FirstGroup
-			}
-			return nil
-		},
-		emitted: func(e transfer.Emission) error {
-			if total := emitted + uint64(e.Rows.Len()); total > r.seen {
-				return c.broke("it must give one value for each group, but gave %d too many", total-r.seen)
-			}
-			place := func(index int) int64 { return int64(emitted) + int64(index) }
-			return c.accept(e, place, func(values *chunk.Chunk) error {
-				waiting, emitted = append(waiting, values.Slice(0, values.Rows)), emitted+uint64(values.Rows)
-				return nil
-			})
-		},
-		passed: func(in *chunk.Chunk) error {
-			if handed += uint64(in.Finished()); handed > emitted {
-				return c.broke("it must give one value for each group, but moved on with %d missing", handed-emitted)
-			}
-			values, err := take(in.Finished())
-			if err != nil {
-				return err
-			}
-			out := *in
-			in.Columns, in.Keys, in.Results = nil, nil, nil
-			out.Results = append(out.Results, values.Columns...)
-			return r.output(&out)
-		},
-		release: func() { chunk.ReleaseAll(waiting) },
-	}
 }

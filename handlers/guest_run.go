@@ -21,6 +21,9 @@ type contract struct {
 	// read or not.
 	delivered, passed func(*chunk.Chunk) error
 	emitted           func(transfer.Emission) error
+	// place gives the input row or the group that a row of the emission at hand belongs to. It may
+	// not read the emission's Rows.
+	place func(e transfer.Emission, index int) int64
 	// ended checks the run once the guest has returned.
 	ended func() error
 	// release runs last, however the run went.
@@ -271,22 +274,16 @@ func (r *guestRun) Emit(at uint32) (uint32, error) {
 func (r *guestRun) emit(at uint32) error {
 	c := r.call
 	e, err := transfer.ReadEmit(c.planner.Allocator, r.session.instance.Memory(), at, c.emits.Type, c.request.MemoryLimit)
-	if err != nil {
-		return c.broke("what it emitted is malformed: %s", describeMalformed(err))
+	if bad := (*runtime.Error)(nil); errors.As(err, &bad) && bad.Row > 0 {
+		return r.failure(e, int(bad.Row-1), c.broke("its result is invalid: %s", bad.Message))
+	} else if err != nil {
+		return c.broke("what it emitted is malformed: %v", err)
 	}
 	defer e.Rows.Release()
 	if e.Rows.Len() == 0 {
 		return nil
 	}
 	return r.contract.emitted(e)
-}
-
-// describeMalformed keeps a row of an emitted array from being taken for a row of the input.
-func describeMalformed(err error) string {
-	if e := (*runtime.Error)(nil); errors.As(err, &e) && e.Row > 0 {
-		return e.Message + " (after " + count(int(e.Row-1), "good row") + ")"
-	}
-	return err.Error()
 }
 
 // State implements guest.Host.

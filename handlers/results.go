@@ -35,8 +35,9 @@ func (c *call) resultFields() []arrow.Field {
 }
 
 // accept checks an emission and gives its result columns to take, which borrows them. If a row
-// fails the run, take first gets the rows before it, and place says where an index belongs.
-func (c *call) accept(e transfer.Emission, place func(index int) int64, take func(*chunk.Chunk) error) error {
+// fails the run, take first gets the rows before it.
+func (r *guestRun) accept(e transfer.Emission, take func(*chunk.Chunk) error) error {
+	c := r.call
 	if len(e.Errors) > 0 && !c.handler.rowErrors {
 		return c.broke("it emitted row errors, which a %s function cannot", c.spec.EvalType)
 	}
@@ -47,7 +48,7 @@ func (c *call) accept(e transfer.Emission, place func(index int) int64, take fun
 	var failure error
 	if len(e.Errors) > 0 && !c.nullOnError {
 		good = e.Errors[0].Row
-		failure = &guest.Failure{Place: place(good), Err: c.fault(runtime.ErrFunction, "%s", e.Errors[0].Message)}
+		failure = r.failure(e, good, c.fault(runtime.ErrFunction, "%s", e.Errors[0].Message))
 	}
 	for good > 0 {
 		columns, err := c.resultColumns(e, good)
@@ -64,7 +65,7 @@ func (c *call) accept(e transfer.Emission, place func(index int) int64, take fun
 			return err
 		}
 		good = int(bad.Row - 1)
-		failure = &guest.Failure{Place: place(good), Err: c.fault(runtime.ErrFunction, "its result does not fit the type asked for: %s", bad.Message)}
+		failure = r.failure(e, good, c.fault(runtime.ErrFunction, "its result does not fit the type asked for: %s", bad.Message))
 	}
 	return failure
 }
@@ -117,13 +118,18 @@ func (c *call) errorColumn(rowErrors []transfer.RowError, rows int) arrow.ArrayD
 	return column.Data()
 }
 
-// nowhere is the place of an emitted row that belongs to no input row or group.
-func nowhere(int) int64 { return -1 }
+// failure ties an error to the place of an emitted row, if it has one.
+func (r *guestRun) failure(e transfer.Emission, index int, err error) error {
+	if r.contract.place == nil {
+		return err
+	}
+	return &guest.Failure{Place: r.contract.place(e, index), Err: err}
+}
 
 // anyRows is the contract of the eval types that may emit any number of rows.
 func anyRows(r *guestRun) contract {
 	return contract{emitted: func(e transfer.Emission) error {
-		return r.call.accept(e, nowhere, func(results *chunk.Chunk) error {
+		return r.accept(e, func(results *chunk.Chunk) error {
 			return r.output(beside(&chunk.Chunk{Rows: results.Rows}, results, 0))
 		})
 	}}

@@ -114,12 +114,12 @@ func valuePerRow(r *guestRun, rows rowSource) contract {
 			first, delivered = c.FirstRow-delivered, delivered+int64(c.Rows)
 			return nil
 		},
+		place: func(_ transfer.Emission, index int) int64 { return first + emitted + int64(index) },
 		emitted: func(e transfer.Emission) error {
 			if total := emitted + int64(e.Rows.Len()); total > delivered {
 				return r.call.broke("it must give one value for each row, but gave %d for %d", total, delivered)
 			}
-			place := func(index int) int64 { return first + emitted + int64(index) }
-			return r.call.accept(e, place, func(results *chunk.Chunk) error {
+			return r.accept(e, func(results *chunk.Chunk) error {
 				emitted += int64(results.Rows)
 				return zip(rows, emitted-int64(results.Rows), results, r.output)
 			})

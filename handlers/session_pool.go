@@ -5,7 +5,9 @@ import (
 	"sync/atomic"
 
 	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/chunk"
+	"github.com/wasmudf/wasmudf/runtime"
 )
 
 // sessionPool lends the sessions of a bound call to the goroutines that evaluate it.
@@ -63,7 +65,7 @@ func (p *sessionPool) put(s *session) {
 func (p *sessionPool) eachBatch(in chunk.Stream) chunk.Stream {
 	return func(ctx context.Context, yield chunk.Yield) error {
 		return in(ctx, func(rows *chunk.Chunk) error {
-			// The session is given back before the next stage runs, so an evaluation holds one at a time.
+			// The next stage runs only once the guest has returned, or guests' stacks would pile up on one thread.
 			results, err := p.evaluate(ctx, rows)
 			for i, c := range results {
 				if err := yield(c); err != nil {
@@ -85,8 +87,12 @@ func (p *sessionPool) evaluate(ctx context.Context, rows *chunk.Chunk) (results 
 	}
 	defer p.put(s)
 	r := s.newRun(ctx)
+	room, first := int(p.call.request.MemoryLimit), len(rows.Columns)
 	r.output = func(c *chunk.Chunk) error {
 		results = append(results, c)
+		if room -= arrays.SizeAll(c.Columns[first:], 0, c.Rows, room); room < 0 {
+			return p.call.fault(runtime.ErrMemory, "the results of one batch are larger than the guest's memory limit; use smaller batches")
+		}
 		return nil
 	}
 	r.cursors[abi.StreamInput] = cursor{ahead: rows, pull: noMore}

@@ -52,6 +52,12 @@ func rowsPerRow(r *guestRun) contract {
 	var last uint32
 	var picks []arrays.Run
 	return contract{
+		place: func(e transfer.Emission, index int) int64 {
+			if r.input() == nil || e.Parents == nil {
+				return -1
+			}
+			return r.input().FirstRow + int64(e.Parents[index])
+		},
 		emitted: func(e transfer.Emission) error {
 			in := r.input()
 			if in == nil || e.Parents == nil {
@@ -66,8 +72,7 @@ func rowsPerRow(r *guestRun) contract {
 			}
 			kept := in.Only(c.kept)
 			defer kept.Release()
-			place := func(index int) int64 { return in.FirstRow + int64(e.Parents[index]) }
-			return c.accept(e, place, func(results *chunk.Chunk) error {
+			return r.accept(e, func(results *chunk.Chunk) error {
 				at := 0
 				return chunk.Take(c.planner.Allocator, []*chunk.Chunk{kept}, picks[:results.Rows], c.planner.limits, func(rows *chunk.Chunk) error {
 					at += rows.Rows

@@ -77,6 +77,8 @@ func value(a arrow.Array, row int) any {
 	case array.ListLike:
 		start, end := v.ValueOffsets(row)
 		return values(int(end-start), func(i int) any { return value(v.ListValues(), int(start)+i) })
+	case *array.Binary:
+		return string(v.Value(row)) // an empty value may be a nil slice
 	case *array.Float16:
 		return float64(v.Value(row).Float32())
 	case *array.Float32:

@@ -21,7 +21,7 @@ const (
 // remedies say what raises each limit.
 var remedies = map[runtime.Code]string{
 	runtime.ErrMemory:  "raise the limit with --memory",
-	runtime.ErrTimeout: "raise the limit with --timeout",
+	runtime.ErrTimeout: "raise the limit for each batch with --timeout, or lower --batch-rows",
 	runtime.ErrSpill:   "set TMPDIR to a folder with room, or raise --group-memory",
 }
 

@@ -16,10 +16,12 @@ type Chunk struct {
 	// FirstRow is the number of the first row in its input, from 0. Grouping makes it meaningless.
 	FirstRow int64
 
-	// Group i has the ordinal FirstGroup+i, and rows Starts[i] up to Ends[i]. Only frames overlap.
-	// The slices are shared, and never changed.
+	// Group i has the ordinal FirstGroup+i, and rows Starts[i] up to Ends[i]. The slices are
+	// shared, and never changed.
 	FirstGroup   uint64
 	Starts, Ends []uint32
+	// Frames says that groups may overlap. Otherwise each starts where the one before ends.
+	Frames bool
 	// Open says that the next chunk starts with the rest of the last group, which may be no rows.
 	Open bool
 	// Keys have a row for each group, and Results one for each group that ends here.
@@ -76,11 +78,13 @@ func (c *Chunk) Only(indices []int) *Chunk {
 }
 
 // SliceGroups returns groups from up to to, at least one, as a new chunk that shares c's memory.
-// They must not be frames.
 func (c *Chunk) SliceGroups(from, to int) *Chunk {
-	first := c.Starts[from]
-	out := c.Slice(int(first), int(c.Ends[to-1]))
-	out.Starts, out.Ends = c.Starts[from:to], c.Ends[from:to]
+	first, end := c.Starts[from], c.Ends[to-1]
+	if c.Frames {
+		first, end = 0, uint32(c.Rows)
+	}
+	out := c.Slice(int(first), int(end))
+	out.Starts, out.Ends, out.Frames = c.Starts[from:to], c.Ends[from:to], c.Frames
 	if first > 0 {
 		bounds := make([]uint32, to-from+1)
 		for i, end := range out.Ends {

@@ -14,17 +14,19 @@ type ipcEncoder struct {
 		Write(arrow.RecordBatch) error
 		Close() error
 	}
-	views rewrite
+	views        rewrite
+	dictionaries *dictionaryGuard
 }
 
-// compactViews works around arrow-go, which fails on a sliced list view, and writes all the data
-// of a string view with each of its slices.
+// compactViews works around arrow-go, which fails on slices of list views, unions and run ends, and
+// writes all the data of a string view with each of its slices.
 func compactViews(schema *arrow.Schema) rewrite {
-	return compacting(schema, arrow.LIST_VIEW, arrow.LARGE_LIST_VIEW, arrow.STRING_VIEW, arrow.BINARY_VIEW)
+	return compacting(schema, arrow.LIST_VIEW, arrow.LARGE_LIST_VIEW, arrow.STRING_VIEW, arrow.BINARY_VIEW,
+		arrow.SPARSE_UNION, arrow.DENSE_UNION, arrow.RUN_END_ENCODED)
 }
 
 func newStreamEncoder(out io.Writer, schema *arrow.Schema) encoder {
-	return ipcEncoder{ipc.NewWriter(out, ipc.WithSchema(schema)), compactViews(schema)}
+	return ipcEncoder{ipc.NewWriter(out, ipc.WithSchema(schema)), compactViews(schema), &dictionaryGuard{}}
 }
 
 func newFileEncoder(out io.Writer, schema *arrow.Schema) (encoder, error) {
@@ -36,11 +38,14 @@ func newFileEncoder(out io.Writer, schema *arrow.Schema) (encoder, error) {
 
 func directFileEncoder(out io.Writer, schema *arrow.Schema) (encoder, error) {
 	writer, err := ipc.NewFileWriter(out, ipc.WithSchema(schema))
-	return ipcEncoder{writer, compactViews(schema)}, err
+	return ipcEncoder{writer, compactViews(schema), &dictionaryGuard{}}, err
 }
 
-func (e ipcEncoder) write(batch arrow.RecordBatch) error { return e.views.apply(batch, e.writer.Write) }
-func (e ipcEncoder) finish() error                       { return e.writer.Close() }
+func (e ipcEncoder) write(batch arrow.RecordBatch) error {
+	return e.views.apply(batch, func(batch arrow.RecordBatch) error { return e.dictionaries.apply(batch, e.writer.Write) })
+}
+
+func (e ipcEncoder) finish() error { return e.writer.Close() }
 
 // dictionaryEncoder writes an Arrow file that has dictionaries. A file has only one for each column,
 // so if they change between batches the columns must be decoded. That is known at the end, and
@@ -48,7 +53,6 @@ func (e ipcEncoder) finish() error                       { return e.writer.Close
 type dictionaryEncoder struct {
 	*spool
 	out     io.Writer
-	schema  *arrow.Schema
 	waiting encoder
 	trial   encoder // fails when a dictionary changes, and is nil from then on
 }
@@ -62,7 +66,7 @@ func newDictionaryEncoder(out io.Writer, schema *arrow.Schema) (encoder, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &dictionaryEncoder{spool, out, schema, newStreamEncoder(spool, schema), trial}, nil
+	return &dictionaryEncoder{spool, out, newStreamEncoder(spool, schema), trial}, nil
 }
 
 func (e *dictionaryEncoder) write(batch arrow.RecordBatch) error {
@@ -76,16 +80,6 @@ func (e *dictionaryEncoder) finish() (err error) {
 	if err := e.waiting.finish(); err != nil {
 		return err
 	}
-	columns := rewrite{schema: e.schema}
-	if e.trial == nil {
-		if columns, err = decoding(e.schema, arrow.DICTIONARY); err != nil {
-			return err
-		}
-	}
-	file, err := directFileEncoder(e.out, columns.schema)
-	if err != nil {
-		return err
-	}
 	if _, err := e.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
@@ -94,6 +88,16 @@ func (e *dictionaryEncoder) finish() (err error) {
 		return err
 	}
 	defer batches.Release()
+	columns := rewrite{schema: batches.Schema()}
+	if e.trial == nil {
+		if columns, err = decoding(batches.Schema(), arrow.DICTIONARY); err != nil {
+			return err
+		}
+	}
+	file, err := directFileEncoder(e.out, columns.schema)
+	if err != nil {
+		return err
+	}
 	for batches.Next() {
 		if err := columns.apply(batches.RecordBatch(), file.write); err != nil {
 			return err

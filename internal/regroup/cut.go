@@ -3,6 +3,7 @@ package regroup
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -36,11 +37,13 @@ func Cut(in chunk.Stream, mem memory.Allocator, key Key) chunk.Stream {
 		c := cutter{mem: mem, key: key}
 		defer func() { c.closing.Release() }()
 		err := in(ctx, func(rows *chunk.Chunk) error {
-			if err := c.cut(rows); err != nil {
+			unsorted, err := c.cut(rows)
+			if err != nil || rows.Rows == 0 {
 				rows.Release()
-				return err
+				return cmp.Or(err, unsorted)
 			}
-			return yield(rows)
+			// The rows before an unsorted one go on, as they would in smaller batches.
+			return cmp.Or(yield(rows), unsorted)
 		})
 		if err != nil || c.closing == nil {
 			return err
@@ -62,14 +65,14 @@ type cutter struct {
 	firsts      []arrays.Run
 }
 
-func (c *cutter) cut(rows *chunk.Chunk) error {
+// cut gives rows their groups. It ends them before a key that goes backwards, and reports that as unsorted.
+func (c *cutter) cut(rows *chunk.Chunk) (unsorted, err error) {
 	by := rows.Pick(c.key.By)
 	encode := keys.NewEncoder(by, nil)
 	c.changes = keys.Changes(append(c.changes[:0], 0), by, rows.Rows)
 	bounds := make([]uint32, 0, len(c.changes)+2)
 	c.firsts = c.firsts[:0]
 	if c.closing != nil {
-		rows.FirstGroup = c.closing.FirstGroup
 		bounds, c.firsts = append(bounds, 0), append(c.firsts, arrays.Run{Source: 1, Len: 1})
 	}
 	for _, row := range c.changes {
@@ -80,14 +83,20 @@ func (c *cutter) cut(rows *chunk.Chunk) error {
 				continue
 			}
 			if order > 0 && c.key.Ascending {
-				return c.backwards(by, rows, int(row))
+				unsorted = c.backwards(by, rows, int(row))
+				before := rows.Slice(0, int(row))
+				rows.Release()
+				*rows = *before
+				break
 			}
 		}
 		c.last, c.spare = c.spare, c.last
 		bounds, c.firsts = append(bounds, row), arrays.AppendRun(c.firsts, 0, int(row), 1)
 	}
 	rows.SetBounds(append(bounds, uint32(rows.Rows)))
-	rows.Open = true
+	if rows.Open = true; c.closing != nil {
+		rows.FirstGroup = c.closing.FirstGroup
+	}
 
 	for i, column := range rows.Pick(c.key.Report) {
 		sources := []arrow.ArrayData{column}
@@ -96,7 +105,7 @@ func (c *cutter) cut(rows *chunk.Chunk) error {
 		}
 		gathered, err := arrays.Gather(c.mem, column.DataType(), sources, c.firsts)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		rows.Keys = append(rows.Keys, gathered)
 	}
@@ -105,7 +114,7 @@ func (c *cutter) cut(rows *chunk.Chunk) error {
 	c.closing.SetBounds([]uint32{0, 0})
 	c.closing.FirstGroup = rows.EndGroup() - 1
 	c.closing.Keys = arrays.SliceAll(rows.Keys, rows.Groups()-1, rows.Groups())
-	return nil
+	return unsorted, nil
 }
 
 func (c *cutter) backwards(by []arrow.ArrayData, rows *chunk.Chunk, row int) error {

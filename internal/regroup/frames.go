@@ -236,6 +236,7 @@ func (f *framer) read(from, to int64) (*chunk.Chunk, error) {
 // yieldFrames takes rows, the first of which is the stream's row first.
 func (f *framer) yieldFrames(rows *chunk.Chunk, frames []frame, first int64) error {
 	rows.FirstGroup, rows.Starts, rows.Ends = f.ordinal, make([]uint32, len(frames)), make([]uint32, len(frames))
+	rows.Frames = true
 	groups, repeats := make([]arrays.Run, len(frames)), make([]int64, len(frames))
 	for i, fr := range frames {
 		if fr.from < fr.to {

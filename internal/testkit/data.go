@@ -114,8 +114,40 @@ func Rows(reader array.RecordReader) ([]string, error) {
 	return rows, reader.Err()
 }
 
-// Value spells one value as JSON, or where JSON has no form for it, as arrow-go does.
+// Value spells one value much as JSON does, and the same in every encoding.
 func Value(column arrow.Array, row int) string {
+	var parts []string
+	switch column := column.(type) {
+	case *array.RunEndEncoded:
+		return Value(column.Values(), column.GetPhysicalIndex(row))
+	case *array.SparseUnion:
+		return Value(column.Field(column.ChildID(row)), row)
+	case *array.DenseUnion:
+		return Value(column.Field(column.ChildID(row)), int(column.ValueOffset(row)))
+	case array.ExtensionArray:
+		return Value(column.Storage(), row)
+	}
+	if column.IsNull(row) {
+		return "null"
+	}
+	switch column := column.(type) {
+	case *array.Dictionary:
+		return Value(column.Dictionary(), column.GetValueIndex(row))
+	case array.BinaryLike:
+		if column.ValueLen(row) == 0 {
+			return `""` // a nil slice would be spelt null
+		}
+	case *array.Struct:
+		for i := range column.NumField() {
+			parts = append(parts, Value(column.Field(i), row))
+		}
+		return "{" + strings.Join(parts, ",") + "}"
+	case array.ListLike:
+		for item, end := column.ValueOffsets(row); item < end; item++ {
+			parts = append(parts, Value(column.ListValues(), int(item)))
+		}
+		return "[" + strings.Join(parts, ",") + "]"
+	}
 	text, err := json.Marshal(column.GetOneForMarshal(row))
 	if err != nil {
 		return column.ValueStr(row)

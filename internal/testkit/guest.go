@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	goruntime "runtime"
 	"slices"
@@ -32,6 +33,14 @@ func Must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Scale gives a test's size: long if WASMUDF_LONG is set, and otherwise quick.
+func Scale(quick, long int) int {
+	if os.Getenv("WASMUDF_LONG") != "" {
+		return long
+	}
+	return quick
 }
 
 var (

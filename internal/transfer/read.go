@@ -83,6 +83,7 @@ type RowError struct {
 
 // ReadEmit copies the Emit at an address, whose rows are of a plain type, and validates the copy.
 // Rows may be null at the top whatever their field says; nested fields are held to their types.
+// An invalid value gives a *runtime.Error with its row, and an Emission with only Parents.
 func ReadEmit(mem memory.Allocator, guest []byte, at uint32, t arrow.DataType, budget int64) (Emission, error) {
 	r := reader{memory: guest, mem: mem, budget: budget}
 	var emit [abi.EmitSize]byte
@@ -94,15 +95,15 @@ func ReadEmit(mem memory.Allocator, guest []byte, at uint32, t arrow.DataType, b
 		return Emission{}, err
 	}
 	e := Emission{Rows: rows}
-	if err = check(rows); err == nil {
-		e.Parents, err = r.parents(u32(emit[:], abi.EmitParents), rows.Len())
+	if e.Parents, err = r.parents(u32(emit[:], abi.EmitParents), rows.Len()); err == nil {
+		err = check(rows)
 	}
 	if err == nil {
 		e.Errors, err = r.rowErrors(u32(emit[:], abi.EmitErrors), u32(emit[:], abi.EmitErrorCount), rows)
 	}
 	if err != nil {
 		rows.Release()
-		return Emission{}, err
+		return Emission{Parents: e.Parents}, err
 	}
 	e.Bytes = budget - r.budget
 	return e, nil

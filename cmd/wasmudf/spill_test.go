@@ -1,0 +1,68 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func manyKeys() string {
+	var text strings.Builder
+	text.WriteString("k,n\n")
+	for row := range 200_000 {
+		fmt.Fprintf(&text, "%d,%d\n", row*7919%1000, row)
+	}
+	return text.String()
+}
+
+func TestFullDiskWhileSpilling(t *testing.T) {
+	t.Parallel()
+	spill, out := t.TempDir(), t.TempDir()
+	cmd, stderr := process(t, "run", built(t, goGuest), tempFile(t, "in.csv", manyKeys()),
+		"-f", "total(n)", "--group-by", "k", "--group-memory", "64KiB", "-o", filepath.Join(out, "out.csv"))
+	// A limit on the size of files fails a write as a full disk does, and needs no privileges.
+	shell, err := exec.LookPath("sh")
+	check(t, err)
+	cmd.Path, cmd.Args = shell, append([]string{"sh", "-c", `ulimit -f 1000 && exec "$@"`, "sh"}, cmd.Args...)
+	cmd.Env = append(cmd.Env, "TMPDIR="+spill)
+	_ = cmd.Run()
+	outcome{status: cmd.ProcessState.ExitCode(), stderr: stderr.String()}.wantFailure(t, exitLimit, "cannot spill rows", spill, "TMPDIR")
+	wantFiles(t, spill, 0)
+	wantFiles(t, out, 0)
+}
+
+func TestInterruptWhileSpilling(t *testing.T) {
+	t.Parallel()
+	module, spill := built(t, goGuest), t.TempDir()
+	stream := warm(t, manyKeys(), "run", module, "-", "-f", "identity()", "--format", "arrows").stdout
+	cmd, stderr := process(t, "run", module, "-", "-f", "total(n)", "--group-by", "k", "--group-memory", "64KiB")
+	cmd.Env = append(cmd.Env, "TMPDIR="+spill)
+	stdin, err := cmd.StdinPipe()
+	check(t, err)
+	check(t, cmd.Start())
+	_, err = stdin.Write([]byte(stream[:len(stream)-8])) // without its end marker
+	check(t, err)
+	for !holdsFileIn(cmd.Process.Pid, spill) {
+		time.Sleep(10 * time.Millisecond)
+	}
+	check(t, cmd.Process.Signal(os.Interrupt))
+	_ = cmd.Wait()
+	outcome{status: cmd.ProcessState.ExitCode(), stderr: stderr.String()}.wantFailure(t, exitInterrupted, "interrupted")
+	wantFiles(t, spill, 0)
+}
+
+func holdsFileIn(pid int, dir string) bool {
+	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+	for _, link := range links {
+		if target, _ := os.Readlink(link); strings.HasPrefix(target, dir) {
+			return true
+		}
+	}
+	return false
+}
