@@ -3,6 +3,7 @@ package gogen
 import (
 	"fmt"
 	"go/types"
+	"maps"
 	"strings"
 
 	"github.com/wasmudf/wasmudf/abi"
@@ -17,13 +18,13 @@ type arg struct {
 }
 
 // newArg makes an argument of a plain type or a udf.Column.
-func newArg(name string, t types.Type) (arg, error) {
+func newArg(name string, t types.Type, o options) (arg, error) {
 	a, err := arg{name: name}, error(nil)
 	if columnItem(t) != nil {
 		a.column = t
-		a.codec, err = columnCodec(t)
+		a.codec, err = columnCodec(t, o)
 	} else {
-		a.codec, err = codecFor(t)
+		a.codec, err = codecFor(t, o)
 	}
 	if err != nil {
 		return a, fmt.Errorf("parameter %s: %w", name, err)
@@ -34,8 +35,13 @@ func newArg(name string, t types.Type) (arg, error) {
 func (g *function) newArgs(params []param) ([]arg, error) {
 	args := make([]arg, len(params))
 	for i, p := range params {
+		o := g.optionsOf(p.name)
+		if i < len(g.export.args) {
+			maps.Copy(o, g.optionsOf(g.export.args[i]))
+		}
+		maps.Copy(o, p.options)
 		var err error
-		if args[i], err = newArg(p.name, p.typ); err != nil {
+		if args[i], err = newArg(p.name, p.typ, o); err != nil {
 			return nil, err
 		}
 	}
@@ -43,12 +49,12 @@ func (g *function) newArgs(params []param) ([]arg, error) {
 }
 
 // columnCodec is the codec of a udf.Column's values.
-func columnCodec(column types.Type) (codec, error) {
+func columnCodec(column types.Type, o options) (codec, error) {
 	item := columnItem(column)
 	if p, ok := item.Underlying().(*types.Pointer); ok {
 		return nil, fmt.Errorf("a Column can always hold nulls: use udf.Column[%s]", show(p.Elem()))
 	}
-	return codecFor(item)
+	return codecFor(item, o)
 }
 
 // constant is a parameter that is decoded at bind time.
@@ -78,7 +84,7 @@ func (g *function) declare(args []arg, constants []param) ([]constant, error) {
 		if p.form != plainForm {
 			return nil, fmt.Errorf("parameter %s: %s can't be here: the columns or one iterator come first, and only constants follow", p.name, show(p.typ))
 		}
-		c, err := codecFor(p.typ)
+		c, err := codecFor(p.typ, g.optionsOf(p.name))
 		if err != nil {
 			return nil, fmt.Errorf("parameter %s: %w", p.name, err)
 		}
@@ -124,9 +130,12 @@ func (g *function) loadColumns(args []arg, rows string) []string {
 		if values == "" {
 			values = g.local("values")
 			g.line("%s := make([]%s, %s.Len())", values, g.typeName(a.codec.goType()), rows)
+			// A value that does not fit may belong to any group of the batch, so no place is named.
+			place := g.local("place")
+			g.line("%s := _s.call.Place\n_s.call.Place = _glue.NoPlace", place)
 			g.line("for _i := range %s {\nif !%s.IsNull(_i) {", values, r.validity)
 			r.read(values+"[_i]", "_i")
-			g.line("}\n}")
+			g.line("}\n}\n_s.call.Place = %s", place)
 		}
 		columns[i] = g.field("column", g.typeName(a.column))
 		g.line("%s = _glue.Column(%s, &%s)", columns[i], values, r.validity)

@@ -26,7 +26,7 @@ func (g *function) newArgIterator(p param) (*argIterator, error) {
 			return nil, fmt.Errorf("parameter %s: %w", p.name, err)
 		}
 		for _, m := range in.members {
-			params = append(params, param{name: m.name, typ: m.typ})
+			params = append(params, param{name: m.name, typ: m.typ, options: m.options})
 		}
 	default:
 		params = []param{{name: p.name, typ: in.items[0]}}

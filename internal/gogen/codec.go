@@ -73,46 +73,69 @@ func (g *function) variable(c codec) string {
 
 // namedCodecs has, by qualified name, the types that are not treated as their underlying type.
 // Their own files add them.
-var namedCodecs = map[string]func(t types.Type) codec{}
+var namedCodecs = map[string]func(types.Type, options) (codec, error){}
 
-func codecFor(t types.Type) (codec, error) { return resolve(t, nil) }
+// valueName is t's qualified name, or that of the struct among namedCodecs that it is defined from.
+func valueName(t types.Type) string {
+	if s, ok := t.Underlying().(*types.Struct); ok {
+		for _, from := range [][2]string{{"time", "Time"}, {udfPath, "Decimal"}, {udfPath, "Interval"}} {
+			if isDefinedFrom(s, from[0], from[1]) {
+				return from[0] + "." + from[1]
+			}
+		}
+	}
+	return qualifiedName(t)
+}
+
+// codecFor finds the codec of t, which must use all of o.
+func codecFor(t types.Type, o options) (codec, error) { return resolveAll(t, o, nil) }
+
+func resolveAll(t types.Type, o options, outer []types.Type) (codec, error) {
+	c, err := resolve(t, o, outer)
+	if err != nil {
+		return nil, err
+	}
+	return c, o.checkUsed(show(t))
+}
 
 // resolve finds the codec of t, which lies inside the types in outer.
-func resolve(t types.Type, outer []types.Type) (codec, error) {
-	name := qualifiedName(t)
+func resolve(t types.Type, o options, outer []types.Type) (codec, error) {
+	name := valueName(t)
 	if named := namedCodecs[name]; named != nil {
-		return named(t), nil
+		return named(t, o)
 	}
 	if strings.HasPrefix(name, udfPath+".") || iterItems(t) != nil {
 		return nil, fmt.Errorf("%s can't be used as a value", show(t))
 	}
-	if slices.ContainsFunc(outer, func(o types.Type) bool { return types.Identical(o, t) }) {
+	if slices.ContainsFunc(outer, func(other types.Type) bool { return types.Identical(other, t) }) {
 		return nil, fmt.Errorf("%s contains itself, which no Arrow type can", show(t))
 	}
 	outer = append(outer, t)
 
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
+		if u.Kind() == types.Float32 {
+			return newFloat32Codec(t, o)
+		}
 		if c := basicCodec(t, u); c != nil {
 			return c, nil
 		}
 	case *types.Pointer:
-		return newPointerCodec(t, u, outer)
+		return newPointerCodec(t, u, o, outer)
 	case *types.Struct:
-		if isTime(u) {
-			return newTimeCodec(t), nil
-		}
 		return newStructCodec(t, outer)
 	case *types.Slice:
 		if types.Identical(u.Elem(), types.Typ[types.Byte]) {
 			return &bytesCodec{typed{t}, binaryKind}, nil
 		}
-		return newListCodec(t, u, outer)
+		return newListCodec(t, u, o, outer)
+	case *types.Array:
+		return newArrayCodec(t, u, o, outer)
 	case *types.Map:
-		return newMapCodec(t, u, outer)
+		return newMapCodec(t, u, o, outer)
 	}
 	return nil, fmt.Errorf("%s has no Arrow type: use bool, an integer, a float, string, []byte, time.Time, "+
-		"time.Duration, or a pointer, struct, slice or map of those", show(t))
+		"time.Duration, a value of package udf, or a pointer, struct, array, slice or map of those", show(t))
 }
 
 func basicCodec(t types.Type, u *types.Basic) codec {

@@ -13,7 +13,7 @@ var numbers = map[types.BasicKind]struct {
 }{
 	types.Int8: {"c", 1}, types.Int16: {"s", 2}, types.Int32: {"i", 4}, types.Int64: {"l", 8}, types.Int: {"l", 8},
 	types.Uint8: {"C", 1}, types.Uint16: {"S", 2}, types.Uint32: {"I", 4}, types.Uint64: {"L", 8}, types.Uint: {"L", 8},
-	types.Float32: {"f", 4}, types.Float64: {"g", 8},
+	types.Float64: {"g", 8},
 }
 
 // fixedCodec is for types of a fixed width.
@@ -23,12 +23,23 @@ type fixedCodec struct {
 	width  int
 	// conversion is nil if the Go type has the Arrow layout.
 	conversion *conversion
+	// compare is an expression for the order of two values. It is nil if cmp.Compare serves.
+	compare func(g *function, a, b string) string
 }
 
-// conversion goes between a Go type and the one that has its Arrow layout.
-type conversion struct {
-	stored               string
-	fromStored, toStored func(g *function, value string) string
+// newFloat32Codec also serves float16, which Go lacks.
+func newFloat32Codec(t types.Type, o options) (codec, error) {
+	bits, err := o.choose("bits", "32", "16")
+	if bits != "16" {
+		return &fixedCodec{typed: typed{t}, format: "f", width: 4}, err
+	}
+	return &fixedCodec{typed: typed{t}, format: "e", width: 2, conversion: &conversion{
+		stored: "uint16",
+		from:   func(v converter) string { return v.typed(call("_glue.FromFloat16", v.value)) },
+		to: func(v converter) string {
+			return v.output(call("_glue.FloatText", v.as("float32")), "_glue.ToFloat16(%s)", v.as("float32"))
+		},
+	}}, nil
 }
 
 func (c *fixedCodec) field() abi.Field { return abi.Field{Format: c.format} }
@@ -41,15 +52,17 @@ func (c *fixedCodec) stored(g *function) string {
 }
 
 func (c *fixedCodec) fromStored(g *function, value string) string {
-	if c.conversion != nil {
-		return c.conversion.fromStored(g, value)
+	if c.conversion == nil {
+		return value
 	}
-	return value
+	stored := g.local("stored")
+	g.line("%s := %s", stored, value)
+	return c.conversion.from(converter{g, c, stored, failCall})
 }
 
-func (c *fixedCodec) toStored(g *function, value string) string {
+func (c *fixedCodec) toStored(g *function, value, report string) string {
 	if c.conversion != nil {
-		return c.conversion.toStored(g, value)
+		return c.conversion.to(converter{g, c, value, report})
 	}
 	return value
 }
@@ -72,15 +85,15 @@ func (c *fixedCodec) writer(g *function) writer {
 	return writer{
 		at:     at,
 		direct: c.conversion == nil,
-		put:    func(value string) { g.line("%s.Put(%s)", at, c.toStored(g, value)) },
-		pad:    func() { g.line("%s.Put(0)", at) },
+		put:    func(value string) { g.line("%s.Put(%s)", at, c.toStored(g, value, spoilRow)) },
+		pad:    func() { g.line("%s.PutZero()", at) },
 		finish: at + ".Finish()",
 		width:  c.width,
 	}
 }
 
 func (c *fixedCodec) encode(g *function, value string) {
-	g.line("_glue.Encode(_e, %s)", c.toStored(g, value))
+	g.line("_glue.Encode(_e, %s)", c.toStored(g, value, failCall))
 }
 
 func (c *fixedCodec) decode(g *function, dst string) {

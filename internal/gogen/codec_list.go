@@ -13,8 +13,8 @@ type listCodec struct {
 	item codec
 }
 
-func newListCodec(t types.Type, u *types.Slice, outer []types.Type) (codec, error) {
-	item, err := resolve(u.Elem(), outer)
+func newListCodec(t types.Type, u *types.Slice, o options, outer []types.Type) (codec, error) {
+	item, err := resolve(u.Elem(), o, outer)
 	if err != nil {
 		return nil, err
 	}

@@ -14,15 +14,15 @@ type mapCodec struct {
 	key, value codec
 }
 
-func newMapCodec(t types.Type, u *types.Map, outer []types.Type) (codec, error) {
-	if b, ok := u.Key().Underlying().(*types.Basic); !ok || b.Info()&(types.IsInteger|types.IsString) == 0 {
-		return nil, fmt.Errorf("the keys of a map must be integers or strings, not %s", show(u.Key()))
-	}
-	key, err := resolve(u.Key(), outer)
+func newMapCodec(t types.Type, u *types.Map, o options, outer []types.Type) (codec, error) {
+	key, err := resolveAll(u.Key(), o.ofKeys(), outer)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the keys, whose options start with %q: %w", keyPrefix, err)
 	}
-	value, err := resolve(u.Elem(), outer)
+	if !isOrdered(key) {
+		return nil, fmt.Errorf("the keys of a map can't be null or hold a pointer, as %s does", show(u.Key()))
+	}
+	value, err := resolve(u.Elem(), o, outer)
 	if err != nil {
 		return nil, err
 	}
@@ -75,10 +75,24 @@ func (c *mapCodec) writer(g *function) writer {
 }
 
 func (c *mapCodec) eachEntry(g *function, m string, body func(k, v string)) {
+	if b, ok := c.key.goType().Underlying().(*types.Basic); !ok || b.Info()&(types.IsInteger|types.IsString) == 0 {
+		c.eachComparedEntry(g, m, body)
+		return
+	}
 	keys, k, v := g.field("keys", "[]"+g.typeName(c.key.goType())), g.local("key"), g.local("v")
 	g.line("%s = _glue.SortedKeys(%[1]s, %s)", keys, m)
 	g.line("for _, %s := range %s {\n%s := %s[%[1]s]", k, keys, v, m)
 	body(k, v)
+	g.line("}")
+}
+
+func (c *mapCodec) eachComparedEntry(g *function, m string, body func(k, v string)) {
+	key, i := g.typeName(c.key.goType()), g.local("k")
+	entries := g.field("entries", fmt.Sprintf("[]_glue.Entry[%s, %s]", key, g.typeName(c.value.goType())))
+	g.line("%s = _glue.SortedEntries(%[1]s, %s, func(_a, _b %s) int {", entries, m, key)
+	g.compare(c.key, "_a", "_b")
+	g.line("return 0\n})\nfor %s := range %s {", i, entries)
+	body(entries+"["+i+"].Key", entries+"["+i+"].Value")
 	g.line("}")
 }
 

@@ -22,7 +22,7 @@ func newStructCodec(t types.Type, outer []types.Type) (codec, error) {
 	}
 	c := &structCodec{typed: typed{t}, members: members}
 	for _, m := range members {
-		field, err := resolve(m.typ, outer)
+		field, err := resolveAll(m.typ, m.options, outer)
 		if err != nil {
 			return nil, fmt.Errorf("field %s: %w", m.selector[1:], err)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ type export struct {
 	doc    string
 	args   []string // names of the column arguments, if the directive gives them
 	schema string   // the function that computes the result's schema, if any
+	// types has the options for parameters and the result, by name, until they are used.
+	types map[string]options
 }
 
 // findExports returns the exports in source order, and an error for each directive that is wrong.
@@ -83,8 +86,18 @@ func parseExport(comment string, object types.Object) (*export, error) {
 		return nil, fmt.Errorf("%s must be right above a function or a struct type, with no blank line between; a method can't have it", directive)
 	}
 
-	e := &export{object: object, name: snakeCase(object.Name())}
+	e := &export{object: object, name: snakeCase(object.Name()), types: map[string]options{}}
 	for _, option := range words[1:] {
+		if name, text, found := strings.Cut(option, ":"); found && isName(name) {
+			if e.types[snakeCase(name)] != nil {
+				return nil, fmt.Errorf("%s: is given twice: put commas between its options", name)
+			}
+			var err error
+			if e.types[snakeCase(name)], err = parseOptions(text); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+			continue
+		}
 		switch key, value, _ := strings.Cut(option, "="); key {
 		case "name":
 			e.name = value
@@ -96,7 +109,7 @@ func parseExport(comment string, object types.Object) (*export, error) {
 				return nil, errors.New("args= takes names with commas and no spaces between them, as in args=v,w")
 			}
 		default:
-			return nil, fmt.Errorf("unknown option %q: the options are name=NAME, args=A,B and schema=FUNC", option)
+			return nil, fmt.Errorf("unknown option %q: the options are name=NAME, args=A,B, schema=FUNC and PARAMETER:OPTIONS", option)
 		}
 	}
 	if !isName(e.name) {
@@ -105,10 +118,25 @@ func parseExport(comment string, object types.Object) (*export, error) {
 	return e, nil
 }
 
+// resultName stands for the result in a directive. As a keyword, it is no parameter's name.
+const resultName = "return"
+
+// optionsOf takes the directive's options for a parameter or the result.
+func (g *function) optionsOf(name string) options {
+	name = snakeCase(name)
+	o := options{}
+	maps.Copy(o, g.export.types[name])
+	delete(g.export.types, name)
+	return o
+}
+
 // checkDirective refuses the options that the function's shape had no use for.
 func (g *function) checkDirective() error {
 	if g.export.schema != "" && g.manifest.Result.Format != abi.AnyFormat {
 		return errors.New("schema= is only for a function that gives a udf.Batch")
+	}
+	if unused := slices.Sorted(maps.Keys(g.export.types)); len(unused) > 0 {
+		return fmt.Errorf("the directive has options for %s, which is no column argument, key, constant or result with a type to set: the fields of rows take tags", unused[0])
 	}
 	return nil
 }

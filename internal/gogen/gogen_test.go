@@ -31,7 +31,7 @@ var loadSDK = sync.OnceValues(func() (sdk, error) {
 		Mode:       packages.NeedName | packages.NeedTypes,
 		Env:        append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm"),
 		BuildFlags: []string{"-trimpath"},
-	}, GluePath, udfPath, "iter", "time")
+	}, GluePath, udfPath, "iter", "time", "time/tzdata", "cmp", "bytes")
 	s := sdk{}
 	for _, pkg := range loaded {
 		s[pkg.PkgPath] = pkg.Types
@@ -94,6 +94,12 @@ func summary(f abi.Function) string {
 	if f.Input != nil {
 		part("input", *f.Input)
 	}
+	if f.Right != nil {
+		part("right", *f.Right)
+	}
+	if f.WholeGroups {
+		s += " whole"
+	}
 	if f.Initial != nil {
 		part("initial", *f.Initial)
 	}
@@ -105,8 +111,9 @@ func summary(f abi.Function) string {
 }
 
 const (
-	mark = "//wasmudf:export\n"
-	rows = "\nfunc (*F) Rows(_ udf.Context, k string, rows iter.Seq[struct{}]) iter.Seq[struct{ N int }]"
+	mark    = "//wasmudf:export\n"
+	rowType = "\ntype R struct{ V int }"
+	rows    = "\nfunc (*F) Rows(_ udf.Context, k string, rows iter.Seq[struct{}]) iter.Seq[struct{ N int }]"
 )
 
 func TestInference(t *testing.T) {
@@ -136,6 +143,25 @@ func TestInference(t *testing.T) {
 			"func (F) Rows(_ udf.Context, k K, rows iter.Seq[R], n int) (iter.Seq2[R, error], error)\n" +
 			"func (F) InitialState(_ udf.Context, k K, r R) error",
 			"stateful_init f() key a:l b:u? input +s<v:b> initial +s<v:b> constants n:l -> +s<v:b>"},
+		{mark + "func F(v iter.Seq[udf.Column[int]], n int) iter.Seq2[udf.Column[bool], error]", "scalar_iter f(v:l?) constants n:l -> b?"},
+		{mark + "func F(r iter.Seq[R]) iter.Seq[R]" + rowType, "map_iter f() input +s<v:l> -> +s<v:l>"},
+		{mark + "func F(r iter.Seq[R]) []R" + rowType, "grouped_agg_iter f(r:+s<v:l>) -> +l<item:+s<v:l>>"},
+		{mark + "func F(k *int, r udf.Rows[R]) []R" + rowType, "grouped_map f() key k:l? input +s<v:l> -> +s<v:l>"},
+		{mark + "func F(_ struct{}, r iter.Seq[udf.Batch]) []struct{}", "grouped_map_iter f() input * -> +s"},
+		{mark + "func F(k udf.Interval, l, r iter.Seq[R]) iter.Seq[R]" + rowType, "cogrouped_map f() key k:tin input +s<v:l> right +s<v:l> -> +s<v:l>"},
+		{mark + "func F(k int, l iter.Seq[R], r udf.Batch) []R" + rowType, "cogrouped_map f() key k:l input +s<v:l> right * whole -> +s<v:l>"},
+		{mark + "func F(a int, b *string) iter.Seq[R]" + rowType, "table f(a:l b:u?) -> +s<v:l>"},
+		{mark + "func F() iter.Seq[R]" + rowType, "table f() -> +s<v:l>"},
+		{"//wasmudf:export schema=S\nfunc F(a, n int) iter.Seq[udf.Batch]\nfunc S(udf.Schema, int) udf.Schema", "table f(a:l) constants n:l -> *"},
+		{mark + "func F(a [4]byte, b [2]*udf.Date, c udf.TimeOfDay, d udf.Null) udf.Null", "scalar f(a:w:4 b:+w:2<item:tdD?> c:ttn d:n?) -> n?"},
+		{"//wasmudf:export unitPrice:precision=10,scale=2 at:zone=+01:00 return:bits=64,scale=4\nfunc F(unitPrice udf.Decimal, at *time.Time) []udf.Decimal",
+			"scalar f(unit_price:d:10,2 at:tsu:+01:00?) -> +l<item:d:18,4,64>"},
+		{"//wasmudf:export args=a,b b:unit=s n:bits=16\nfunc F(v iter.Seq2[int, time.Duration], n float32) int", "grouped_agg_iter f(a:l b:tDs) constants n:e -> l"},
+		{mark + "func F(v iter.Seq[struct{ At udf.Column[time.Time] `udf:\",zoneless\"` }]) int", "grouped_agg_iter f(at:tsu:?) -> l"},
+		{"//wasmudf:export k:unit=ms\ntype F struct{ At udf.Value[time.Time] `udf:\",unit=s\"` }\nfunc (F) Rows(_ udf.Context, k udf.Date, r iter.Seq[R]) []R" + rowType,
+			"stateful f() key k:tdm input +s<v:l> value at tss:UTC -> +s<v:l>"},
+		{mark + "func F(a map[[2]byte]int, b struct{ udf.Interval }) map[udf.Interval]map[[2]byte]udf.Null",
+			"scalar f(a:+m<entries:+s<key:w:2 value:l>> b:+s<interval:tin>) -> +m<entries:+s<key:tin value:+m<entries:+s<key:w:2 value:n?>>>>"},
 	} {
 		guest, err := generateFrom(t, withBodies(c.source))
 		if err != nil {
@@ -166,9 +192,21 @@ func TestDoc(t *testing.T) {
 	}
 }
 
+func TestOnlyANamedZoneLinksTheDatabase(t *testing.T) {
+	for zone, want := range map[string]bool{"UTC": false, "+01:00": false, "Europe/Oslo": true} {
+		guest, err := generateFrom(t, withBodies("//wasmudf:export a:zone="+zone+"\nfunc F(a time.Time) int"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Contains(string(guest.Source), `"time/tzdata"`); got != want {
+			t.Errorf("for %s, the import is there: %t", zone, got)
+		}
+	}
+}
+
 func TestErrors(t *testing.T) {
 	const (
-		byRow    = "\n\ta scalar by row is func(a A, b B) R"
+		byRow    = "\n\ta scalar by row is func(a A, b B) R\n\ta table function is func(a A, b B) iter.Seq[Out]"
 		whole    = "\n\tan aggregate of a whole group is func(a udf.Column[A], b udf.Column[B]) R"
 		iterator = "\n\tan aggregate over an iterator is "
 		stateful = "\n\ta stateful function is "
@@ -198,9 +236,39 @@ func TestErrors(t *testing.T) {
 		{mark + "func F(a T) int\ntype T struct{ Next *T }", "f.go:3: F: parameter a: field Next: m.T contains itself"},
 		{mark + "func F(a T) int\ntype T struct{ x int }", "f.go:3: F: parameter a: m.T has no exported fields"},
 		{mark + "func F(a T) int\ntype T struct{ x int `udf:\"x\"` }", "f.go:3: F: parameter a: field x has a udf tag but is not exported"},
-		{mark + "func F(a T) int\ntype T struct{ X int `udf:\"x,big\"` }", `f.go:3: F: parameter a: field X: unknown tag option "big"`},
+		{mark + "func F(a T) int\ntype T struct{ X int `udf:\"x,big\"` }", `f.go:3: F: parameter a: field X: unknown type option "big"`},
 		{mark + "func F(a T) int\ntype T struct{ X int; Y int `udf:\"x\"` }", "f.go:3: F: parameter a: m.T has two fields named x"},
-		{mark + "func F(a map[float64]int) int", "f.go:3: F: parameter a: the keys of a map must be integers or strings, not float64"},
+		{mark + "func F(a map[[1]*int]int) int", "f.go:3: F: parameter a: the keys of a map can't be null or hold a pointer, as [1]*int does"},
+		{mark + "func F(a map[udf.Decimal]int) int", `f.go:3: F: parameter a: the keys, whose options start with "key.": a decimal needs a scale`},
+		{mark + "func F(a [0]int) int", "f.go:3: F: parameter a: [0]int must have from 1 to 16777216 items"},
+		{mark + "func F(a struct{ X udf.Decimal `udf:\"scale=2\"` }) int", "f.go:3: F: parameter a: field X: a tag starts with the name, so put a comma before scale=2"},
+		{mark + "func F() udf.Decimal", "f.go:3: F: result: a decimal needs a scale"},
+		{"//wasmudf:export a:scale=1,precision=39\nfunc F(a udf.Decimal) int", "f.go:3: F: parameter a: precision=39: it must be a number from 1 to 38"},
+		{"//wasmudf:export a:scale=1,bits=16\nfunc F(a udf.Decimal) int", "f.go:3: F: parameter a: bits= must be one of 32, 64, 128, 256"},
+		{"//wasmudf:export a:unit=h\nfunc F(a time.Time) int", "f.go:3: F: parameter a: unit=h: it must be one of s, ms, us, ns"},
+		{"//wasmudf:export a:unit=s\nfunc F(a udf.Date) int", "f.go:3: F: parameter a: unit=s: it must be one of day, ms"},
+		{"//wasmudf:export a:zone=Mars/Base\nfunc F(a time.Time) int", "f.go:3: F: parameter a: zone=Mars/Base: give a name such as Europe/Oslo"},
+		{"//wasmudf:export a:zone=UTC,zoneless\nfunc F(a time.Time) int", "f.go:3: F: parameter a: give zone= or zoneless, not both"},
+		{"//wasmudf:export a:unit=s\nfunc F(a []int) int", "f.go:3: F: parameter a: the option unit does not apply to []int"},
+		{"//wasmudf:export b:unit=s\nfunc F(a int) int", "f.go:3: F: the directive has options for b, which is no column argument"},
+		{"//wasmudf:export a:unit=s a:zoneless\nfunc F(a time.Time) int", "f.go:2: a: is given twice"},
+		{"//wasmudf:export a:unit=s,unit=ms\nfunc F(a time.Time) int", "f.go:2: a: the option unit is given twice"},
+		{"//wasmudf:export a:unit\nfunc F(a time.Time) int", "f.go:2: a: the option unit needs a value"},
+		{"//wasmudf:export a:zoneless=false\nfunc F(a time.Time) int", "f.go:2: a: the option zoneless takes no value"},
+		{mark + "func F(r udf.Rows[R]) []R" + rowType, "f.go:3: F: parameter r: the key comes first; for no key columns, take a struct{}\n\ta map of a whole group is"},
+		{mark + "func F(k int, r udf.Rows[udf.Batch]) []R" + rowType, "f.go:3: F: parameter r must be an iter.Seq of a struct or of udf.Batch"},
+		{mark + "func F(a, b int, r iter.Seq[R]) []R" + rowType, "f.go:3: F: parameter b must be an iter.Seq of a struct or of udf.Batch"},
+		{mark + "func F(k int, r udf.Rows[R]) int" + rowType, "f.go:3: F: no eval type gives int for these parameters\n\ta map of a whole group is"},
+		{mark + "func F(r iter.Seq[R]) iter.Seq2[R, int]" + rowType, "f.go:3: F: result: the second type of an iter.Seq2 must be error, not int"},
+		{mark + "func F(a int) iter.Seq[int]", "f.go:3: F: result: a row must be a struct whose fields are columns, not int\n\ta table function is"},
+		{mark + "func F(v iter.Seq[udf.Column[int]]) iter.Seq[struct{ A udf.Column[int] }]", "f.go:3: F: result: it must yield one udf.Column"},
+		{mark + "func F(k int, l, r udf.Batch, n int) udf.Batch",
+			"f.go:3: F: a result of udf.Batch needs schema=NAME in the directive, where NAME is a func(udf.Schema, udf.Schema, int) udf.Schema"},
+		{"//wasmudf:export schema=S\nfunc F(k int, b udf.Batch) udf.Batch", "f.go:3: F: schema=S: the package has no such function"},
+		{"//wasmudf:export schema=S\nfunc F(k int, b udf.Batch, n int) udf.Batch\nfunc S(udf.Schema, string) udf.Schema", "f.go:3: F: schema=S must name a func(udf.Schema, int) udf.Schema"},
+		{"//wasmudf:export schema=S\nfunc F(a int) int", "f.go:3: F: schema= is only for a function that gives a udf.Batch"},
+		{mark + "type F struct{}\nfunc (F) Rows(_ udf.Context, k int, r udf.Rows[F]) []F", "f.go:3: F: method Rows: parameter r must be an iter.Seq, as a key's rows come in pieces"},
+		{mark + "type F struct{ N udf.Value[udf.Null] }" + rows, "f.go:3: F: field N: a Value of udf.Null would hold nothing"},
 		{mark + "func F(a []udf.Column[int]) int", "f.go:3: F: parameter a: udf.Column[int] can't be used as a value"},
 		{mark + "func F(a udf.Column[*int]) int", "f.go:3: F: parameter a: a Column can always hold nulls: use udf.Column[int]" + whole},
 		{mark + "func F(q int, a udf.Column[int]) int", "f.go:3: F: parameter a: udf.Column[int] can't be here: the columns or one iterator come first, and only constants follow" + whole},

@@ -1,12 +1,9 @@
 package gogen_test
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -14,95 +11,123 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/wasmudf/wasmudf/handlers"
-	"github.com/wasmudf/wasmudf/internal/build"
+	"github.com/wasmudf/wasmudf/internal/testkit"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
 // memoryLimit is less than what the memory tests send through the guest.
 const memoryLimit = 64 << 20
 
-var loadGuest = sync.OnceValues(func() (*runtime.Module, error) {
-	ctx := context.Background()
-	wasm, err := build.Guest(ctx, "testdata/guest")
-	if err != nil {
-		return nil, err
-	}
-	rt, err := runtime.New(runtime.Config{})
-	if err != nil {
-		return nil, err
-	}
-	tenant, err := rt.Tenant("test", runtime.Limits{Memory: memoryLimit})
-	if err != nil {
-		return nil, err
-	}
-	return tenant.Load(ctx, wasm)
-})
+// guest is the test guest on one engine.
+type guest struct {
+	*testing.T
+	module testkit.Module
+}
 
-// planOf calls a function of the test guest. An argument is a handlers.Arg, or a column's name.
-func planOf(t *testing.T, name string, args ...any) handlers.Plan {
-	t.Helper()
-	module, err := loadGuest()
-	if err != nil {
-		t.Fatal(err)
-	}
-	call := handlers.Call{}
-	if call.Func, err = module.Func(name); err != nil {
-		t.Fatal(err)
-	}
+func eachEngine(t *testing.T, test func(g guest)) {
+	testkit.EachEngine(t, func(t *testing.T, engine string) {
+		test(guest{t, testkit.Load(t, engine, "internal/gogen/testdata/guest", runtime.Limits{Memory: memoryLimit})})
+	})
+}
+
+// job is a plan with the inputs that each of its runs reads anew.
+type job struct {
+	handlers.Plan
+	right, initial arrow.RecordBatch
+}
+
+// call calls a function. An argument is a handlers.Arg, or a column's name.
+func (g guest) call(name string, args ...any) job {
+	g.Helper()
+	call := handlers.Call{Func: g.module.Must(name)}
 	for _, arg := range args {
 		if column, ok := arg.(string); ok {
 			arg = handlers.Column(column)
 		}
 		call.Args = append(call.Args, arg.(handlers.Arg))
 	}
-	return handlers.Plan{Calls: []handlers.Call{call}, Keep: []string{}}
+	j := job{Plan: handlers.Plan{Calls: []handlers.Call{call}}}
+	if evalType := call.Func.Spec().EvalType; strings.HasPrefix(string(evalType), "scalar") {
+		j.Keep = []string{}
+	}
+	return j
 }
 
-// by groups a plan's input, in which each key's rows are together.
-func by(plan handlers.Plan, keys ...string) handlers.Plan {
-	plan.GroupBy, plan.KeyOrder, plan.Keep = keys, handlers.Contiguous, nil
-	return plan
+// by groups the input, which must ascend by key.
+func (j job) by(keys ...string) job {
+	j.GroupBy, j.KeyOrder = keys, handlers.Contiguous
+	if j.right != nil {
+		j.KeyOrder = handlers.Sorted
+	}
+	return j
+}
+
+func (j job) with(right arrow.RecordBatch) job {
+	j.right = right
+	return j
+}
+
+func (j job) from(initial arrow.RecordBatch) job {
+	j.initial = initial
+	return j
+}
+
+func (j job) over(from, to int64) job {
+	j.Frame, j.Keep = &handlers.Frame{From: from, To: to}, []string{}
+	return j
+}
+
+func (j job) lenient() job {
+	j.NullOnError = true
+	return j
 }
 
 func field(name string, t arrow.DataType) arrow.Field {
 	return arrow.Field{Name: name, Type: t, Nullable: true}
 }
 
-func fromJSON(t *testing.T, rows string, fields ...arrow.Field) arrow.RecordBatch {
+// fromJSON gives a slice that starts within a byte of its bitmaps.
+func fromJSON(t testing.TB, rows []string, fields ...arrow.Field) arrow.RecordBatch {
 	t.Helper()
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader(rows))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return batch
+	skipped := rows[:min(len(rows), 3)]
+	text := "[" + strings.Join(slices.Concat(skipped, rows), ",") + "]"
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader(text))
+	testkit.Must(t, err)
+	return batch.NewSlice(int64(len(skipped)), batch.NumRows())
 }
 
-// keyed makes int64 columns k and v from pairs such as "1:10 1:null".
-func keyed(t *testing.T, pairs string) arrow.RecordBatch {
+// keyed makes int64 columns k and v from pairs such as "1,10 1,null".
+func keyed(t testing.TB, pairs string) arrow.RecordBatch {
 	t.Helper()
 	var rows []string
 	for pair := range strings.FieldsSeq(pairs) {
-		k, v, _ := strings.Cut(pair, ":")
+		k, v, _ := strings.Cut(pair, ",")
 		rows = append(rows, fmt.Sprintf(`{"k":%s,"v":%s}`, k, v))
 	}
-	return fromJSON(t, "["+strings.Join(rows, ",")+"]", field("k", arrow.PrimitiveTypes.Int64), field("v", arrow.PrimitiveTypes.Int64))
+	return fromJSON(t, rows, field("k", arrow.PrimitiveTypes.Int64), field("v", arrow.PrimitiveTypes.Int64))
 }
 
-func repeat(t *testing.T, batch arrow.RecordBatch, times int) array.RecordReader {
-	t.Helper()
-	reader, err := array.NewRecordReader(batch.Schema(), slices.Repeat([]arrow.RecordBatch{batch}, times))
-	if err != nil {
-		t.Fatal(err)
+func repeat(batch arrow.RecordBatch, times int) array.RecordReader {
+	return testkit.Generate(batch.Schema(), func() (arrow.RecordBatch, error) {
+		if times--; times < 0 {
+			return nil, nil
+		}
+		batch.Retain()
+		return batch, nil
+	})
+}
+
+// each runs a job, and calls visit with each batch of its output until that returns false.
+func (g guest) each(j job, in array.RecordReader, visit func(arrow.RecordBatch) bool) error {
+	if j.right != nil {
+		j.Right = testkit.Slices(j.right)
 	}
-	return reader
-}
-
-// each runs a plan, and calls visit with each batch of its output until that returns false.
-func each(t *testing.T, plan handlers.Plan, in array.RecordReader, visit func(arrow.RecordBatch) bool) error {
-	t.Helper()
-	out, err := handlers.Run(t.Context(), plan, in)
+	if j.initial != nil {
+		j.InitialState = testkit.Slices(j.initial)
+	}
+	out, err := handlers.Run(g.Context(), j.Plan, in)
 	if err != nil {
-		t.Fatal(err)
+		return err
 	}
 	defer func() { _ = out.Close() }()
 	for out.Next() && visit(out.RecordBatch()) {
@@ -110,12 +135,11 @@ func each(t *testing.T, plan handlers.Plan, in array.RecordReader, visit func(ar
 	return out.Err()
 }
 
-// run gives a plan's output in the form of text, or else its error's text.
-func run(t *testing.T, plan handlers.Plan, in array.RecordReader) string {
-	t.Helper()
+// run gives a job's output in the form of text, or else its error's text.
+func (g guest) run(j job, in array.RecordReader) string {
 	var rows []string
-	if err := each(t, plan, in, func(batch arrow.RecordBatch) bool {
-		rows = append(rows, text(t, batch.Columns()...))
+	if err := g.each(j, in, func(batch arrow.RecordBatch) bool {
+		rows = append(rows, text(batch.Columns()...)...)
 		return true
 	}); err != nil {
 		return err.Error()
@@ -123,32 +147,27 @@ func run(t *testing.T, plan handlers.Plan, in array.RecordReader) string {
 	return strings.Join(rows, " ")
 }
 
-// text writes values as JSON, with colons between columns and spaces between rows.
-func text(t *testing.T, columns ...arrow.Array) string {
-	t.Helper()
+// text writes each row's values with commas between them.
+func text(columns ...arrow.Array) []string {
 	rows := make([]string, columns[0].Len())
 	for i := range rows {
 		var values []string
 		for _, column := range columns {
-			value, err := json.Marshal(column.GetOneForMarshal(i))
-			if err != nil {
-				t.Fatal(err)
-			}
-			// In an array with no bytes at all, arrow-go prints an empty binary as null. A true null
-			// in this non-nullable field would fail the run.
-			values = append(values, strings.ReplaceAll(string(value), `"data":null`, `"data":""`))
+			values = append(values, testkit.Value(column, i))
 		}
-		rows[i] = strings.Join(values, ":")
+		rows[i] = strings.Join(values, ",")
 	}
-	return strings.Join(rows, " ")
+	return rows
 }
 
-// check runs a plan at several batch sizes.
-func check(t *testing.T, plan handlers.Plan, in arrow.RecordBatch, want string) {
-	t.Helper()
-	for _, plan.BatchRows = range []int{1, 3, 0} {
-		if got := run(t, plan, repeat(t, in, 1)); got != want {
-			t.Errorf("%s in batches of %d:\n got %s\nwant %s", plan.Calls[0].Func.Name(), plan.BatchRows, got, want)
+var batchSizes = []int{1, 3, 0}
+
+// check runs a job at several batch sizes. Spaces part the rows of want.
+func (g guest) check(j job, in arrow.RecordBatch, want ...string) {
+	g.Helper()
+	for _, j.BatchRows = range batchSizes {
+		if got, want := g.run(j, testkit.Slices(in)), strings.Join(want, " "); got != want {
+			g.Errorf("%s in batches of %d:\n got %s\nwant %s", j.Calls[0].Func.Name(), j.BatchRows, got, want)
 		}
 	}
 }

@@ -17,7 +17,7 @@ func (g *function) declareKey(p param) (*key, error) {
 	if p.form != plainForm {
 		return nil, fmt.Errorf("parameter %s: the key comes first; for no key columns, take a struct{}", p.name)
 	}
-	c, err := codecFor(p.typ)
+	c, err := codecFor(p.typ, g.optionsOf(p.name))
 	if err != nil {
 		return nil, fmt.Errorf("parameter %s: %w", p.name, err)
 	}

@@ -16,14 +16,19 @@ type member struct {
 	name     string
 	selector string // as in ".Base.ID"
 	typ      types.Type
+	options  options
 }
 
 func newMember(field *types.Var, tag string) (member, error) {
-	name, options, _ := strings.Cut(reflect.StructTag(tag).Get("udf"), ",")
-	if options != "" {
-		return member{}, fmt.Errorf("field %s: unknown tag option %q", field.Name(), options)
+	name, rest, _ := strings.Cut(reflect.StructTag(tag).Get("udf"), ",")
+	if strings.Contains(name, "=") {
+		return member{}, fmt.Errorf("field %s: a tag starts with the name, so put a comma before %s", field.Name(), name)
 	}
-	return member{cmp.Or(name, snakeCase(field.Name())), "." + field.Name(), field.Type()}, nil
+	o, err := parseOptions(rest)
+	if err != nil {
+		return member{}, fmt.Errorf("field %s: %w", field.Name(), err)
+	}
+	return member{cmp.Or(name, snakeCase(field.Name())), "." + field.Name(), field.Type(), o}, nil
 }
 
 // membersOf lists the exported fields of a struct. Those of an embedded struct count as its own,
@@ -73,8 +78,8 @@ func membersOf(t types.Type) ([]member, error) {
 	return members, nil
 }
 
-// isStruct reports whether t is a struct of fields, which a time.Time is not.
+// isStruct reports whether t is a struct of fields, which a value such as a time.Time is not.
 func isStruct(t types.Type) bool {
-	s, ok := t.Underlying().(*types.Struct)
-	return ok && !isTime(s)
+	_, ok := t.Underlying().(*types.Struct)
+	return ok && namedCodecs[valueName(t)] == nil
 }

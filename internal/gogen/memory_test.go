@@ -25,56 +25,71 @@ func sequence(n int) arrow.RecordBatch {
 
 func TestNoAllocationPerRowOrGroup(t *testing.T) {
 	const rows = 8000 // one batch, and so one instance's counts
-	for _, plan := range []handlers.Plan{
-		planOf(t, "mallocs_row", "v"),
-		planOf(t, "mallocs_pointer", "v"),
-		by(planOf(t, "mallocs_group", "v"), "k"),
-		by(planOf(t, "mallocs_columns", "v"), "k"),
-		by(planOf(t, "mallocs_values", "v"), "k"),
-		by(planOf(t, "mallocs_state"), "k"),
-	} {
-		name := plan.Calls[0].Func.Name()
-		var counts []int64
-		if err := each(t, plan, repeat(t, sequence(rows), 1), func(batch arrow.RecordBatch) bool {
-			counts = append(counts, batch.Column(int(batch.NumCols())-1).(*array.Int64).Int64Values()...)
-			return true
-		}); err != nil || len(counts) != rows {
-			t.Fatalf("%s gave %d rows and the error %v", name, len(counts), err)
-		}
+	in := sequence(rows)
+	eachEngine(t, func(g guest) {
 		// The output's buffer grows a few times.
-		if first, last := counts[0], counts[rows-1]; first <= 0 || last < first || last-first > 50 {
-			t.Errorf("%s went from %d to %d allocations over %d rows", name, first, last, rows)
+		check := func(j job, most int64) {
+			name := j.Calls[0].Func.Name()
+			var counts []int64
+			j.Workers = 1
+			if err := g.each(j, repeat(in, 1), func(batch arrow.RecordBatch) bool {
+				counts = append(counts, batch.Column(int(batch.NumCols())-1).(*array.Int64).Int64Values()...)
+				return true
+			}); err != nil || len(counts) != rows {
+				g.Fatalf("%s gave %d rows and the error %v", name, len(counts), err)
+			}
+			if first, last := counts[0], counts[rows-1]; first <= 0 || last < first || last-first > most {
+				g.Errorf("%s went from %d to %d allocations over %d rows", name, first, last, rows)
+			}
 		}
-	}
+		for _, j := range []job{
+			g.call("mallocs_row", "v"),
+			g.call("mallocs_pointer", "v"),
+			g.call("mallocs_group", "v").by("k"),
+			g.call("mallocs_columns", "v").by("k"),
+			g.call("mallocs_values", "v").by("k"),
+			g.call("mallocs_state").by("k"),
+			g.call("mallocs_map"),
+			g.call("mallocs_grouped_map").by("k"),
+			g.call("mallocs_cogroup").with(in).by("k"),
+			g.call("mallocs_table", "v"),
+			g.call("mallocs_batch").by("k"),
+		} {
+			check(j, 50)
+		}
+		check(g.call("mallocs_whole").by("k"), rows/30) // small groups share an allocation
+	})
 }
 
 func TestGroupLargerThanMemory(t *testing.T) {
 	const rows, batches = 50_000, 1000
-	plan := planOf(t, "count", "v")
-	plan.Keep = nil
-	if got, want := run(t, plan, repeat(t, sequence(rows), batches)), fmt.Sprint(rows*batches); got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
+	eachEngine(t, func(g guest) {
+		if got, want := g.run(g.call("count", "v"), repeat(sequence(rows), batches)), fmt.Sprint(rows*batches); got != want {
+			g.Errorf("got %s, want %s", got, want)
+		}
+	})
 }
 
 func TestShortStringDoesNotPinItsBatch(t *testing.T) {
 	const batches = 2 * memoryLimit >> 20
-	in := fromJSON(t, fmt.Sprintf(`[{"s":"ab"},{"s":%q}]`, strings.Repeat("x", 1<<20)), field("s", arrow.BinaryTypes.String))
-	plan := planOf(t, "keep_short", "s")
-	plan.Keep = nil
-	if got, want := run(t, plan, repeat(t, in, batches)), `"`+strings.Repeat("ab", batches)+`"`; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
+	in := fromJSON(t, []string{`{"s":"ab"}`, fmt.Sprintf(`{"s":%q}`, strings.Repeat("x", 1<<20))}, field("s", arrow.BinaryTypes.String))
+	eachEngine(t, func(g guest) {
+		if got, want := g.run(g.call("keep_short", "s"), repeat(in, batches)), `"`+strings.Repeat("ab", batches)+`"`; got != want {
+			g.Errorf("got %s, want %s", got, want)
+		}
+	})
 }
 
 func TestOutputLargerThanMemory(t *testing.T) {
 	const want = 2 * memoryLimit >> 16
-	var rows int64
-	err := each(t, by(planOf(t, "flood", handlers.Constant(want)), "k"), repeat(t, sequence(1), 1), func(batch arrow.RecordBatch) bool {
-		rows += batch.NumRows()
-		return true
+	eachEngine(t, func(g guest) {
+		var rows int64
+		err := g.each(g.call("flood", handlers.Constant(want)).by("k"), repeat(sequence(1), 1), func(batch arrow.RecordBatch) bool {
+			rows += batch.NumRows()
+			return true
+		})
+		if err != nil || rows != want {
+			g.Errorf("got %d rows and the error %v, want %d", rows, err, want)
+		}
 	})
-	if err != nil || rows != want {
-		t.Errorf("got %d rows and the error %v, want %d", rows, err, want)
-	}
 }

@@ -25,15 +25,15 @@ func (g *function) newResult(c codec, fails bool) *result {
 
 // valueResult is newResult for a function that returns one plain value.
 func (g *function) valueResult(sig *signature) (*result, error) {
-	c, err := resultCodec(codecFor, sig.result.typ)
+	c, err := g.resultCodec(codecFor, sig.result.typ)
 	if err != nil {
 		return nil, err
 	}
 	return g.newResult(c, sig.fails), nil
 }
 
-func resultCodec(resolve func(types.Type) (codec, error), t types.Type) (codec, error) {
-	c, err := resolve(t)
+func (g *function) resultCodec(resolve func(types.Type, options) (codec, error), t types.Type) (codec, error) {
+	c, err := resolve(t, g.optionsOf(resultName))
 	if err != nil {
 		return nil, fmt.Errorf("result: %w", err)
 	}
@@ -44,15 +44,44 @@ func resultCodec(resolve func(types.Type) (codec, error), t types.Type) (codec, 
 func (r *result) putCall(call string) {
 	if !r.fails {
 		r.g.line("_result := %s", call)
-		r.put("_result")
+		r.putValue("_result", "")
 		return
 	}
 	r.g.line("if _result, _err := %s; _err != nil {\n_c.RowError(_err)", call)
 	r.putNull(r.g)
 	r.g.line("} else {")
-	r.put("_result")
+	r.putValue("_result", "")
 	r.g.line("}")
 }
+
+// putChecked writes a row. If a part of it might not fit its type, onError writes what then
+// becomes of _err.
+func (r *result) putChecked(value string, onError func()) {
+	before := r.g.spoils
+	r.put(value)
+	if r.g.spoils > before {
+		r.g.line("if _err := _c.Spoiled(); _err != nil {")
+		onError()
+		r.g.line("}")
+	}
+}
+
+// putValue writes a row that has an error of its own if it does not fit. place is that of its
+// input row, or "" if the call has it already.
+func (r *result) putValue(value, place string) {
+	r.putChecked(value, func() {
+		if place == "" {
+			r.rowError()
+			return
+		}
+		r.g.line("_c.Place = %s", place)
+		r.rowError()
+		r.g.line("_c.Place = _glue.NoPlace")
+	})
+}
+
+// rowError makes the row just written null, with the error _err.
+func (r *result) rowError() { r.g.line("%s.MarkNull(%[1]s.Len() - 1)\n_c.RowError(_err)", r.at) }
 
 // assignCall declares _result as the value of a call. An error from it fails the run.
 func (r *result) assignCall(call string) {

@@ -4,7 +4,7 @@ import "go/types"
 
 // columnResult is newResult for a function that gives values of the udf.Column type column.
 func (g *function) columnResult(column types.Type, fails bool) (*result, error) {
-	c, err := resultCodec(columnCodec, column)
+	c, err := g.resultCodec(columnCodec, column)
 	if err != nil {
 		return nil, err
 	}
@@ -26,6 +26,6 @@ func (r *result) putColumn(column, first, leave string) {
 	g.line("_values := %s.Values()\nfor _i := range _values {\nif %[1]s.IsNull(_i) {", column)
 	r.putNull(g)
 	g.line("} else {")
-	r.put("_values[_i]")
+	r.putValue("_values[_i]", first+" + int64(_i)")
 	g.line("}\nif %s {\n%s\n}\n}", r.stopped(), leave)
 }

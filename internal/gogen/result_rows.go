@@ -51,7 +51,7 @@ func (g *function) rowsResult(sig *signature, constants []constant) (*rowsResult
 		r.batch, err = g.batchResult(constants)
 		return r, err
 	}
-	c, err := resultCodec(rowCodec, r.item)
+	c, err := g.resultCodec(rowCodec, r.item)
 	if err != nil {
 		return nil, err
 	}
@@ -98,17 +98,18 @@ func (r *rowsResult) putCall(call string) {
 	}
 	switch r.sig.result.form {
 	case valueIterForm:
-		g.eachYielded(r.sig, func() { g.line("return %s", r.put("_item")) }, r.putError)
+		g.eachYielded(r.sig, func() { g.line("return %s", r.put("_item", "return false")) }, r.putError)
 	case batchForm:
-		g.line("%s", r.put("_result"))
+		g.line("%s", r.put("_result", ""))
 	default:
 		g.line("for _j := range _result {\n_ = _j")
-		g.line("if !%s {\nbreak\n}\n}", r.put("_result[_j]"))
+		g.line("if !%s {\nbreak\n}\n}", r.put("_result[_j]", "break"))
 	}
 }
 
 // put writes an item. The expression that it returns must follow, and tells whether to go on.
-func (r *rowsResult) put(item string) (more string) {
+// The statement leave ends the loop over the items.
+func (r *rowsResult) put(item, leave string) (more string) {
 	if r.rows == nil {
 		parent := "-1"
 		if r.table {
@@ -116,7 +117,15 @@ func (r *rowsResult) put(item string) (more string) {
 		}
 		return call(r.batch+".Put", item, parent)
 	}
-	r.rows.put(item)
+	r.rows.putChecked(item, func() {
+		if r.table {
+			r.rows.rowError()
+			r.g.line("_c.AddParent(_i)\n_ = %s", r.rows.stopped())
+		} else {
+			r.g.line("_c.Fail(_err)")
+		}
+		r.g.line("%s", leave)
+	})
 	if r.table {
 		r.g.line("_c.AddParent(_i)")
 	}

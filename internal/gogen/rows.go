@@ -8,8 +8,8 @@ import (
 )
 
 // rowCodec is the codec of a type whose fields are columns.
-func rowCodec(t types.Type) (codec, error) {
-	c, err := codecFor(t)
+func rowCodec(t types.Type, o options) (codec, error) {
+	c, err := codecFor(t, o)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (g *function) newInput(name string, item types.Type, at cursor) (*input, er
 		return in, nil
 	}
 	var err error
-	if in.codec, err = rowCodec(item); err != nil {
+	if in.codec, err = rowCodec(item, nil); err != nil {
 		return nil, fmt.Errorf("parameter %s: %w", name, err)
 	}
 	in.field, in.reader = new(in.codec.field()), in.codec.reader(g)

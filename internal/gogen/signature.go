@@ -24,6 +24,8 @@ type param struct {
 	name string // in snake case
 	typ  types.Type
 	form form
+	// options are set for a field of a struct of columns, whose tag has them.
+	options options
 }
 
 // signature is a function's type, or for a struct that of its method.
@@ -49,7 +51,7 @@ func newSignature(t *types.Signature) (*signature, error) {
 		if name == "" || name == "_" {
 			name = fmt.Sprintf("arg%d", i+1)
 		}
-		s.params = append(s.params, param{name, v.Type(), formOf(v.Type())})
+		s.params = append(s.params, param{name: name, typ: v.Type(), form: formOf(v.Type())})
 	}
 	n := t.Results().Len()
 	if n > 0 && isError(t.Results().At(n-1).Type()) {

@@ -75,9 +75,12 @@ func declareValue(g *function, self string, m member) (string, error) {
 	if p, ok := item.Underlying().(*types.Pointer); ok {
 		return "", fmt.Errorf("a Value can always be absent: use udf.Value[%s]", show(p.Elem()))
 	}
-	c, err := codecFor(item)
+	c, err := codecFor(item, m.options)
 	if err != nil {
 		return "", err
+	}
+	if c.field().Nullable {
+		return "", fmt.Errorf("a Value of %s would hold nothing", show(item))
 	}
 	name := g.typeName(item)
 	backing := g.field("variable", "_glue.Value["+name+"]")

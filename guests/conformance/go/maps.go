@@ -9,10 +9,11 @@ import (
 
 // Identity gives back its input, whatever the schema.
 //
-//wasmudf:export schema=sameSchema
+//wasmudf:export schema=SameSchema
 func Identity(batches iter.Seq[udf.Batch]) iter.Seq[udf.Batch] { return batches }
 
-func sameSchema(in udf.Schema) udf.Schema { return in }
+// SameSchema makes the schema of a result that of the input.
+func SameSchema(in udf.Schema) udf.Schema { return in }
 
 // Reading is a value and the ID that it belongs to.
 type Reading struct {

@@ -50,8 +50,10 @@ const (
 	emitStop       = 1
 	failError      = 1
 	failPanic      = 2
-	noPlace        = -1
 )
+
+// NoPlace is the place of a failure that belongs to no row or group.
+const NoPlace = -1
 
 type cBytes struct {
 	data Addr

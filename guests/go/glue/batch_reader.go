@@ -73,7 +73,7 @@ func emptyArray(f udf.Field) *arrays.Data {
 		want = len(f.Children)
 	}
 	if name == "" || len(f.Children) != want {
-		hostFail(failError, noPlace, "the schema's field "+f.String()+" has no valid format, or the wrong number of children")
+		hostFail(failError, NoPlace, "the schema's field "+f.String()+" has no valid format, or the wrong number of children")
 	}
 	children := make([]*arrays.Data, want)
 	for i, child := range f.Children {

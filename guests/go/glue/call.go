@@ -30,6 +30,7 @@ type Call struct {
 	parents         []uint32
 	errors          []cRowError
 	messages        []string // keeps alive what errors points at
+	spoiled         error
 	emit            cEmit
 }
 
@@ -79,6 +80,24 @@ func (c *Call) Fail(err error) {
 	if c.Flush() {
 		hostFail(failError, c.Place, err.Error())
 	}
+	c.finish() // drops a row that was written but not counted
+}
+
+// Spoil notes that a part of the row that is being written does not fit its type. The row is
+// finished all the same, which keeps the writers in step.
+func (c *Call) Spoil(err error) {
+	if c.spoiled == nil {
+		c.spoiled = err
+	}
+}
+
+// Spoiled returns what was wrong with the row just written, if anything, and forgets it.
+func (c *Call) Spoiled() error {
+	err := c.spoiled
+	if err != nil {
+		c.spoiled = nil
+	}
+	return err
 }
 
 // Flush emits the waiting rows, and reports whether the host wants more.
@@ -87,7 +106,11 @@ func (c *Call) Flush() bool {
 		return !c.stopped
 	}
 	c.emit.size = uint32(unsafe.Sizeof(c.emit))
-	c.emit.rows = addrOf(c.finish().c)
+	rows := c.finish().c
+	if rows.length > int64(c.rows) { // a spoiled row is ending the call
+		rows.length, rows.nullCount = int64(c.rows), unknownCount
+	}
+	c.emit.rows = addrOf(rows)
 	if len(c.parents) > 0 {
 		c.emit.parents = addrOfSlice(c.parents)
 	}

@@ -36,7 +36,7 @@ func exportManifest() Addr {
 
 //go:wasmexport wasmudf_bind
 func exportBind() Addr {
-	c := &Call{Place: noPlace}
+	c := &Call{Place: NoPlace}
 	defer c.reportPanic()
 
 	var source blocks // fresh, since constants may point into the block
@@ -62,7 +62,7 @@ func exportBind() Addr {
 func exportRun(handle, _ uint32) int32 {
 	c := calls[handle]
 	defer c.reportPanic()
-	c.Place, c.group, c.stopped = noPlace, 0, false
+	c.Place, c.group, c.stopped = NoPlace, 0, false
 	c.run()
 	c.Flush()
 	return 0

@@ -76,7 +76,7 @@ func (r *Rows) Close() { r.Turn++ }
 // Refill reads the next batch, once Row has reached End. The waiting rows go first, so that output
 // keeps up with input that comes slowly.
 func (r *Rows) Refill() bool {
-	r.call.Place = noPlace
+	r.call.Place = NoPlace
 	r.open = r.open && r.call.Flush() && r.batches.Next(r.mode&Reuse != 0)
 	if r.open {
 		r.Row, r.End, r.First = 0, r.batches.Rows.Len(), r.batches.First

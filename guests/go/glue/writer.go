@@ -64,6 +64,12 @@ func (w *FixedWriter[T]) Len() int { return len(w.values) }
 // Put adds a row.
 func (w *FixedWriter[T]) Put(v T) { w.values = append(w.values, v) }
 
+// PutZero adds a row that stands behind a null.
+func (w *FixedWriter[T]) PutZero() {
+	var zero T
+	w.values = append(w.values, zero)
+}
+
 // Extend adds n rows, and returns them for the caller to set.
 func (w *FixedWriter[T]) Extend(n int) []T {
 	from := len(w.values)
@@ -112,7 +118,7 @@ func (w *BoolWriter) Finish() Array {
 	return w.finish(rows, 2)
 }
 
-// StructWriter writes structs. Their fields have writers of their own.
+// StructWriter writes structs and fixed-size lists. Their children have writers of their own.
 type StructWriter struct {
 	node
 	rows int

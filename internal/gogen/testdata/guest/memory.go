@@ -114,3 +114,58 @@ func (flood) Rows(_ udf.Context, _ int64, _ iter.Seq[struct{}], n int) iter.Seq[
 		}
 	}
 }
+
+//wasmudf:export
+func mallocsMap(rows iter.Seq[value]) iter.Seq[value] {
+	return func(yield func(value) bool) {
+		for row := range rows {
+			if !yield(value{mallocsAt(row.V)}) {
+				return
+			}
+		}
+	}
+}
+
+//wasmudf:export
+func mallocsGroupedMap(_ int64, rows iter.Seq[value]) iter.Seq[value] {
+	return func(yield func(value) bool) {
+		for row := range rows {
+			if !yield(value{mallocsAt(row.V)}) {
+				return
+			}
+		}
+	}
+}
+
+//wasmudf:export
+func mallocsCogroup(_ int64, _, right iter.Seq[value]) iter.Seq[value] {
+	return func(yield func(value) bool) {
+		for row := range right {
+			if !yield(value{mallocsAt(row.V)}) {
+				return
+			}
+		}
+	}
+}
+
+type tally struct{ N int64 }
+
+//wasmudf:export
+func mallocsTable(v int64) iter.Seq[tally] {
+	return func(yield func(tally) bool) { yield(tally{mallocsAt(v)}) }
+}
+
+//wasmudf:export
+func mallocsWhole(_ int64, rows udf.Rows[value]) udf.Rows[value] {
+	rows[0].V = mallocsAt(rows[0].V)
+	return rows
+}
+
+var oneValue = make([]value, 1)
+
+//wasmudf:export
+func mallocsBatch(_ int64, group udf.Batch) ([]value, error) {
+	v, err := udf.Get[int64](group, "v")
+	oneValue[0].V = mallocsAt(v.Value(0))
+	return oneValue, err
+}

@@ -8,7 +8,10 @@ import (
 	"github.com/wasmudf/wasmudf/guests/go/udf"
 )
 
-var errNegative = errors.New("negative")
+var (
+	errNegative = errors.New("negative")
+	errTooMany  = errors.New("too many")
+)
 
 //wasmudf:export
 func pick(v int64) int64 { return []int64{10, 20, 30}[v] }
@@ -105,4 +108,23 @@ func (number) Rows(_ udf.Context, key numberKey, rows iter.Seq[struct{}], from i
 			from++
 		}
 	}
+}
+
+//wasmudf:export
+func wholeText(v udf.Column[string]) (text string) {
+	for s := range v.NonNull() {
+		text += s
+	}
+	return text
+}
+
+// scribble changes its values, which no later frame may see.
+//
+//wasmudf:export
+func scribble(v iter.Seq[[]byte]) (text string) {
+	for b := range v {
+		text += string(b)
+		b[0] = '!'
+	}
+	return text
 }
