@@ -24,6 +24,7 @@ func int64s(values []int64) arrow.Array {
 }
 
 // BenchmarkGCD runs one Go function as a metered guest and natively, in turns, on random int64s.
+// It compares the best turn of each.
 func BenchmarkGCD(b *testing.B) {
 	const rows = 1 << 18
 	random := rand.New(rand.NewPCG(1, 2))
@@ -36,14 +37,14 @@ func BenchmarkGCD(b *testing.B) {
 		b.Run(engine, func(b *testing.B) {
 			gcd := testkit.Load(b, engine, testkit.Conformance, runtime.Limits{}).Must("gcd")
 			plan := handlers.Plan{Calls: []handlers.Call{{Func: gcd, Args: handlers.Columns("a", "b")}}, Keep: []string{}, Workers: 1}
-			var native, guest time.Duration
+			native, guest := time.Hour, time.Hour
 			got := make([]int64, 0, rows)
 			for b.Loop() {
 				start := time.Now()
 				for i := range want {
 					want[i] = conformance.GCD(x[i], y[i])
 				}
-				native += time.Since(start)
+				native = min(native, time.Since(start))
 
 				start = time.Now()
 				out, err := handlers.Run(b.Context(), plan, testkit.Slices(input))
@@ -52,13 +53,13 @@ func BenchmarkGCD(b *testing.B) {
 					got = append(got, out.RecordBatch().Column(0).(*array.Int64).Int64Values()...)
 				}
 				testkit.Must(b, out.Close())
-				guest += time.Since(start)
+				guest = min(guest, time.Since(start))
 				if !slices.Equal(got, want) {
 					b.Fatal("the guest's results differ from the native ones")
 				}
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(float64(guest)/float64(b.N*rows), "guest-ns/row")
+			b.ReportMetric(float64(guest)/rows, "guest-ns/row")
 			b.ReportMetric(float64(guest)/float64(native), "x-native")
 		})
 	}
