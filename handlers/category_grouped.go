@@ -215,12 +215,3 @@ func (f *flow) groupedRows(c *call, stream abi.Stream, keyNames []string, shares
 	f.joinGroups(stream, c)
 	return nil
 }
-
-// bindGroupedRows plans the input of a function that takes a key and one stream of rows, and binds it.
-func (p *planner) bindGroupedRows(c *call) error {
-	if err := p.input.groupedRows(c, abi.StreamInput, p.GroupBy, 1); err != nil {
-		return err
-	}
-	p.input.countGroups()
-	return c.bind()
-}

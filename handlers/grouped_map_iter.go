@@ -18,7 +18,11 @@ func groupedMap(evalType abi.EvalType) *handler {
 
 func planGroupedMap(p *planner, calls []*call) (output, error) {
 	c := calls[0]
-	if err := p.bindGroupedRows(c); err != nil {
+	if err := p.input.groupedRows(c, abi.StreamInput, p.GroupBy, 1); err != nil {
+		return output{}, err
+	}
+	p.input.countGroups()
+	if err := c.bind(); err != nil {
 		return output{}, err
 	}
 	return c.emitted(c.eachStretch(p.input.stream()))

@@ -16,7 +16,6 @@ import (
 	"github.com/wasmudf/wasmudf/internal/testkit"
 )
 
-
 // world is a random input, as batches and as plain rows.
 type world struct {
 	testkit.Random

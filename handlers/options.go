@@ -22,6 +22,7 @@ const (
 	optionRight
 	optionKeep
 	optionNullOnError
+	optionState
 	optionInitial
 )
 
@@ -36,6 +37,7 @@ var options = []struct {
 	{optionRight, "a right input", func(p *Plan) bool { return p.Right != nil }},
 	{optionKeep, "kept columns", func(p *Plan) bool { return p.Keep != nil }},
 	{optionNullOnError, "null on error", func(p *Plan) bool { return p.NullOnError }},
+	{optionState, "state or a time mode", func(p *Plan) bool { return p.State.isSet() }},
 	{optionInitial, "initial state", func(p *Plan) bool { return p.InitialState != nil }},
 }
 

@@ -36,7 +36,10 @@ type Plan struct {
 	// after the result. By default it fails the run.
 	NullOnError bool
 
-	// InitialState holds rows for a stateful_init function, with the GroupBy columns.
+	// State says where a stateful function's state is kept, and what time it is.
+	State State
+	// InitialState holds rows for a stateful_init function, with the GroupBy columns. It is read only
+	// if the state has had no commit.
 	InitialState array.RecordReader
 
 	// BatchRows bounds the rows that a guest gets at a time. The default is 8192.

@@ -23,6 +23,8 @@ type planner struct {
 	calls []*call
 	// inline makes scalar calls run on the caller's goroutine.
 	inline bool
+	// batch is set for a stateful function.
+	batch *microBatch
 
 	stats counters
 	// readers are retained until their goroutines, counted by reading, have ended.

@@ -110,15 +110,21 @@ func (r *Result) Record() arrow.RecordBatch { return r.current }
 func (r *Result) Err() error { return r.err }
 
 // Stats describes the run so far.
-func (r *Result) Stats() Stats { return r.planner.stats.snapshot() }
+func (r *Result) Stats() Stats {
+	p := r.planner
+	stats := p.stats.snapshot()
+	stats.InitialStateIgnored = p.InitialState != nil && !p.batch.First
+	return stats
+}
 
-// Close stops the guests and waits for them. It also waits for a read of an input that is under
+// Close stops the guests and waits for them, and drops state that is not committed. It also waits for a read of an input that is under
 // way, but only briefly if the run's context is done: cancel that first if a reader may block.
 // It returns Err.
 func (r *Result) Close() error {
 	r.closing.Do(func() {
 		r.dropCurrent()
 		r.stop()
+		r.planner.batch.close()
 		p, done := r.planner, make(chan struct{})
 		go func() {
 			p.reading.Wait()

@@ -2,19 +2,24 @@ package handlers
 
 import (
 	"context"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/chunk"
-	"github.com/wasmudf/wasmudf/internal/keys"
+	"github.com/wasmudf/wasmudf/internal/transfer"
 )
 
-// A stateful function is called once for each key, and keeps variables by key.
+// A stateful function is called once for each key, and keeps variables and timers by key.
 func init() { register(stateful(abi.Stateful)) }
 
 func stateful(evalType abi.EvalType) *handler {
 	return &handler{
 		evalType:  evalType,
 		category:  groupedCategory,
+		allows:    optionState,
 		takesRows: true,
 		emitsRows: true,
 		plan:      func(p *planner, calls []*call) (output, error) { return planStateful(p, calls[0], nil) },
@@ -22,17 +27,40 @@ func stateful(evalType abi.EvalType) *handler {
 	}
 }
 
-// planStateful runs the guest once: over the groups of initial, which may be nil, and then the input's.
+// planStateful runs the guest once: over the groups of initial, which may be nil, then the input's,
+// and then the due timers.
 func planStateful(p *planner, c *call, initial chunk.Stream) (output, error) {
-	if err := p.bindGroupedRows(c); err != nil {
+	var err error
+	if p.State.EventTime != "" {
+		err = p.input.eventTime(c)
+	}
+	if err == nil {
+		err = p.input.groupedRows(c, abi.StreamInput, p.GroupBy, 1)
+	}
+	if err == nil {
+		err = p.beginBatch(c)
+	}
+	if err != nil {
 		return output{}, err
 	}
-	return c.emitted(c.evaluate(func(_ context.Context, start func(...abi.Stream) (*task, error)) error {
+	if !p.batch.First {
+		initial, c.request.Initial = nil, nil
+	}
+	p.input.countGroups()
+	c.columns[abi.StreamTimers] = []int{0}
+	if err := c.bind(); err != nil {
+		return output{}, err
+	}
+	return c.emitted(p.batch.around(c, c.evaluate(statefulStreams(initial, p.input.stream()))))
+}
+
+// statefulStreams makes one task of two streams, whose ordinals run on from the first to the second.
+func statefulStreams(initial, input chunk.Stream) dispatcher {
+	return func(_ context.Context, start func(...abi.Stream) (*task, error)) error {
 		t, err := start(abi.StreamInitial, abi.StreamInput)
 		if err != nil {
 			return err
 		}
-		// Ordinals run on from one stream to the next.
 		var next uint64
 		following := func(in chunk.Stream) chunk.Stream {
 			first := next
@@ -48,28 +76,79 @@ func planStateful(p *planner, c *call, initial chunk.Stream) (output, error) {
 			t.inputs[abi.StreamInput].Finish(err)
 			return err
 		}
-		return t.feed(abi.StreamInput, following(p.input.stream()))
-	}))
+		return t.feed(abi.StreamInput, following(input))
+	}
 }
 
+// streamOrder is the order in which a stateful function reads its streams.
+var streamOrder = []abi.Stream{abi.StreamInitial, abi.StreamInput, abi.StreamTimers}
+
 func statefulContract(r *guestRun) contract {
-	values := &valueState{run: r, values: map[valueKey][]byte{}}
-	initial := &r.cursors[abi.StreamInitial]
-	if r.call.request.Initial == nil {
-		initial.pull = nil
+	c := r.call
+	calls := &stateCalls{call: c, batch: c.planner.batch.Batch}
+	if c.request.Initial == nil {
+		r.cursors[abi.StreamInitial].pull = nil
+	}
+	if c.spec.Timers {
+		r.cursors[abi.StreamTimers].pull = func() (*chunk.Chunk, error) { return dueTimers(r) }
+	}
+	// unfinished finds a stream that comes before another and has not ended.
+	unfinished := func(before abi.Stream) error {
+		for _, stream := range streamOrder {
+			if stream == before {
+				break
+			}
+			if r.cursors[stream].pull != nil {
+				return c.broke("it went on before the end of stream %d", stream)
+			}
+		}
+		return nil
 	}
 	rows := anyRows(r)
-	rows.state = values
-	rows.asked = func(stream abi.Stream) error {
-		if stream == abi.StreamInput && initial.pull != nil {
-			return r.call.broke("it asked for input before the end of its initial state")
-		}
-		values.groups = nil
-		return nil
+	return contract{
+		state: calls,
+		asked: func(stream abi.Stream) error {
+			if calls.use(nil); r.cursors[stream].pull == nil {
+				return nil
+			}
+			return unfinished(stream)
+		},
+		delivered: func(groups *chunk.Chunk) error {
+			calls.use(groups)
+			return nil
+		},
+		emitted: func(e transfer.Emission) error {
+			if r.cursors[abi.StreamInitial].pull != nil {
+				return c.broke("it emitted rows for its initial state")
+			}
+			return rows.emitted(e)
+		},
+		ended: func() error { return unfinished(dataStreams) },
 	}
-	rows.delivered = func(c *chunk.Chunk) error {
-		values.groups, values.encode = c, keys.NewEncoder(c.Keys, nil)
-		return nil
+}
+
+// dueTimers gives the next timers to fire, each as a group of one row.
+func dueTimers(r *guestRun) (*chunk.Chunk, error) {
+	p, clock := r.call.planner, r.call.request.ProcessingTime
+	switch {
+	case p.State.Drain:
+		clock = math.MaxInt64
+	case p.State.mode() == abi.EventTime:
+		clock = p.batch.Watermark
 	}
-	return rows
+	if clock == abi.NoClock {
+		return nil, nil
+	}
+	times, keys, err := p.batch.Due(clock, p.limits.Rows, p.limits.Bytes)
+	if len(times) == 0 {
+		return nil, err
+	}
+	bounds := make([]uint32, len(times)+1)
+	for i := range bounds {
+		bounds[i] = uint32(i)
+	}
+	timers := &chunk.Chunk{Rows: len(times), FirstGroup: r.seen, Keys: keys}
+	timers.Columns = []arrow.ArrayData{arrays.FromValues(arrow.FixedWidthTypes.Timestamp_ms, times)}
+	timers.SetBounds(bounds)
+	return timers, nil
 }

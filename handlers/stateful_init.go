@@ -27,6 +27,7 @@ func planStatefulInit(p *planner, calls []*call) (output, error) {
 	if err != nil {
 		return output{}, err
 	}
+	// Rows are handled one by one, so the order of their keys does not matter.
 	key.Ascending = false
 	f.cut(key)
 	return planStateful(p, c, f.stream())

@@ -14,13 +14,17 @@ type Stats struct {
 	// Batches counts those given to guests.
 	Batches int64
 	Groups  int64
+	// LateRows counts those that the watermark dropped.
+	LateRows int64
+	// InitialStateIgnored says that there was initial state, but that this is not the first micro-batch.
+	InitialStateIgnored bool
 	// GuestTime is the time charged to all guests, and GuestPeakBytes the largest memory of any one.
 	GuestTime      time.Duration
 	GuestPeakBytes int64
 }
 
 type counters struct {
-	rowsIn, rowsOut, batches, groups, guestTime, guestPeak atomic.Int64
+	rowsIn, rowsOut, batches, groups, lateRows, guestTime, guestPeak atomic.Int64
 }
 
 func (c *counters) addUsage(u guest.Usage) {
@@ -33,6 +37,6 @@ func (c *counters) addUsage(u guest.Usage) {
 func (c *counters) snapshot() Stats {
 	return Stats{
 		RowsIn: c.rowsIn.Load(), RowsOut: c.rowsOut.Load(), Batches: c.batches.Load(), Groups: c.groups.Load(),
-		GuestTime: time.Duration(c.guestTime.Load()), GuestPeakBytes: c.guestPeak.Load(),
+		LateRows: c.lateRows.Load(), GuestTime: time.Duration(c.guestTime.Load()), GuestPeakBytes: c.guestPeak.Load(),
 	}
 }

@@ -37,6 +37,7 @@ const (
 const (
 	ErrModule = ErrInput + 1 + iota // the bytes are not a module that this host accepts
 	ErrUsage                        // a name, type or option does not fit
+	ErrState                        // stored state is in use, damaged, or does not fit the run
 )
 
 // Limits.
@@ -45,6 +46,7 @@ const (
 	ErrTimeout                       // Limits.Timeout
 	ErrStack                         // the guest's call stack
 	ErrSpill                         // room for temporary files
+	ErrStorage                       // room for stored state
 )
 
 var codeNames = map[Code]string{
@@ -55,6 +57,8 @@ var codeNames = map[Code]string{
 	ErrInput:    "bad input",
 	ErrModule:   "bad module",
 	ErrUsage:    "bad usage",
+	ErrState:    "bad state",
+	ErrStorage:  "storage limit",
 	ErrLimit:    "limit reached",
 	ErrMemory:   "memory limit",
 	ErrTimeout:  "time limit",

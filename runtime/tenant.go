@@ -66,6 +66,8 @@ type (
 
 func (g guestModule) Tenant() guest.Tenant { return guestTenant{g.module.tenant} }
 
+func (g guestTenant) Name() string { return g.tenant.name }
+
 func (g guestTenant) MemoryLimit() int64 { return g.tenant.limits.memory() }
 
 func (g guestTenant) Reserve(ctx context.Context, modules []guest.Module, how guest.Reservation) ([]guest.Instance, error) {

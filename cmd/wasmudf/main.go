@@ -54,16 +54,10 @@ func (a *app) execute(ctx context.Context, args []string) (status int) {
 		Short:         "Run sandboxed WebAssembly functions over Arrow data",
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		// Cobra's own answer to an unknown command takes several lines.
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return usageError("there is no command %q; see wasmudf --help", args[0])
-			}
-			return nil
-		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Args:          noSuchCommand,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	root.AddCommand(a.runCommand(), a.inspectCommand(), a.buildCommand())
+	root.AddCommand(a.runCommand(), a.inspectCommand(), a.buildCommand(), a.stateCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usageError("%v; see %s --help", err, cmd.CommandPath())
 	})
@@ -71,6 +65,14 @@ func (a *app) execute(ctx context.Context, args []string) (status int) {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	return a.report(ctx, root.ExecuteContext(ctx))
+}
+
+// noSuchCommand stands in for cobra's answer to an unknown command, which takes several lines.
+func noSuchCommand(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return usageError("there is no command %q; see %s --help", args[0], cmd.CommandPath())
+	}
+	return nil
 }
 
 // operands checks the number of a command's arguments.

@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/handlers/state/pebble"
 	"github.com/wasmudf/wasmudf/internal/files"
 )
 
@@ -17,6 +19,7 @@ type runStats struct {
 	RowsOut        int64   `json:"rows_out"`
 	Batches        int64   `json:"batches"`
 	Groups         int64   `json:"groups"`
+	LateRows       int64   `json:"late_rows"`
 	LoadSeconds    float64 `json:"load_seconds"`
 	RunSeconds     float64 `json:"run_seconds"`
 	GuestSeconds   float64 `json:"guest_seconds"`
@@ -53,6 +56,13 @@ func (a *app) run(ctx context.Context, f *runFlags) error {
 		defer (*reader).Release()
 	}
 
+	if f.state.dir != "" {
+		if plan.State.Store, err = pebble.Open(f.state.dir); err != nil {
+			return err
+		}
+		defer func() { _ = plan.State.Store.Close() }() // what was committed is durable already
+	}
+
 	bindStart := time.Now()
 	result, err := handlers.Run(ctx, plan, input)
 	if err != nil {
@@ -64,10 +74,17 @@ func (a *app) run(ctx context.Context, f *runFlags) error {
 		_ = result.Close()
 	}()
 
+	if result.Replayed() {
+		a.note("batch %d is already committed, so nothing was run or written", f.state.batchID)
+		return nil
+	}
+	if result.Stats().InitialStateIgnored {
+		a.note("--initial-state is ignored, as it applies only to the state's first run")
+	}
 	return a.deliver(ctx, f, result, func() runStats {
 		s := result.Stats()
 		return runStats{
-			RowsIn: s.RowsIn, RowsOut: s.RowsOut, Batches: s.Batches, Groups: s.Groups,
+			RowsIn: s.RowsIn, RowsOut: s.RowsOut, Batches: s.Batches, Groups: s.Groups, LateRows: s.LateRows,
 			LoadSeconds:  (mod.compileTime + bindTime).Seconds(),
 			RunSeconds:   (time.Since(start) - bindTime).Seconds(),
 			GuestSeconds: s.GuestTime.Seconds(), GuestPeakBytes: s.GuestPeakBytes,
@@ -75,7 +92,12 @@ func (a *app) run(ctx context.Context, f *runFlags) error {
 	})
 }
 
-// deliver writes the result and its statistics. No file changes until both are written.
+func (a *app) note(format string, args ...any) {
+	_, _ = fmt.Fprintf(a.stderr, "wasmudf: "+format+"\n", args...)
+}
+
+// deliver writes the result and its statistics. No file changes until both are written, and no
+// state until the output is durable.
 func (a *app) deliver(ctx context.Context, f *runFlags, result *handlers.Result, stats func() runStats) error {
 	out, err := files.Create(f.output, a.stdout)
 	if err != nil {
@@ -103,7 +125,14 @@ func (a *app) deliver(ctx context.Context, f *runFlags, result *handlers.Result,
 			return err
 		}
 	}
-	return out.Commit()
+	if err := out.Commit(); err != nil {
+		return err
+	}
+	if err := result.Commit(); err != nil {
+		// The output stays, as the commit may have happened all the same.
+		return fmt.Errorf("the output is written, but the state may not be, so repeat the run with the same --batch-id: %w", err)
+	}
+	return nil
 }
 
 func writeResult(ctx context.Context, out *files.Output, format files.Format, result *handlers.Result) error {

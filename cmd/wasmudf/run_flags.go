@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -27,6 +28,7 @@ type runFlags struct {
 	batchRows, workers                   count
 	groupMemory                          byteSize
 
+	state   stateFlags
 	sandbox sandbox
 }
 
@@ -46,7 +48,7 @@ or - for standard input. A CALL looks like this, and calls can nest:
 		Args: operands(2, 2, "a module and an input"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.module, f.input = args[0], args[1]
-			if err := f.settle(isTerminal(a.stdout)); err != nil {
+			if err := cmp.Or(f.settle(isTerminal(a.stdout)), f.state.settle(cmd)); err != nil {
 				return err
 			}
 			return a.run(cmd.Context(), f)
@@ -66,6 +68,7 @@ or - for standard input. A CALL looks like this, and calls can nest:
 	flags.StringSliceVar(&f.rightGroupBy, "right-group-by", nil, "its key `COLUMNS`, where their names differ")
 	flags.StringSliceVar(&f.keep, "keep", nil, "the input `COLUMNS` to carry along (default: all; --keep= is none)")
 	flags.Var(oneOf(&f.onError, "fail", "null"), "on-error", "a row's error fails the run, or gives null and a column NAME_error")
+	f.state.addFlags(cmd)
 	flags.StringVar(&f.initialState, "initial-state", "", "a `FILE` of rows for a stateful function to start from")
 	flags.Var(&f.batchRows, "batch-rows", "the most rows that a function gets at a time (default 8192)")
 	flags.Var(&f.workers, "workers", "the most instances that run a call at the same time (default: the cores)")
@@ -113,6 +116,7 @@ func (f *runFlags) plan(lookup calls.Lookup) (handlers.Plan, error) {
 		GroupMemory:  int64(f.groupMemory),
 		Keep:         f.keep,
 		NullOnError:  f.onError == "null",
+		State:        f.state.state,
 		BatchRows:    int(f.batchRows),
 	}
 	if f.sorted {

@@ -36,6 +36,13 @@ func appendObject(out []byte, fields int, name func(int) string, column func(int
 	return append(out, '}')
 }
 
+// AppendJSON spells an array's first value as JSON Lines output does.
+func AppendJSON(out []byte, data arrow.ArrayData) []byte {
+	a := array.MakeFromData(data)
+	defer a.Release()
+	return appendJSON(out, a, 0)
+}
+
 // appendJSON spells any value as JSON. What JSON has no form for, NaN included, is a string.
 func appendJSON(out []byte, a arrow.Array, row int) []byte {
 	a, row = resolve(a, row)

@@ -35,6 +35,7 @@ type Module interface {
 
 // Tenant hands out instances within its limits. Tenants compare with ==.
 type Tenant interface {
+	Name() string
 	// Reserve returns a started instance for each entry of modules, which may repeat. It takes
 	// all or none, so that callers who each need several cannot deadlock.
 	Reserve(ctx context.Context, modules []Module, how Reservation) ([]Instance, error)

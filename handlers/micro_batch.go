@@ -1,0 +1,136 @@
+package handlers
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/handlers/state"
+	"github.com/wasmudf/wasmudf/internal/chunk"
+	"github.com/wasmudf/wasmudf/internal/keyed"
+	"github.com/wasmudf/wasmudf/internal/kv"
+	"github.com/wasmudf/wasmudf/internal/types"
+)
+
+// State makes a run of a stateful function one micro-batch. Its changes last only if
+// [Result.Commit] is called. With the zero value nothing lasts, and there is no clock.
+type State struct {
+	Store state.Store
+	// Name, with the function's tenant, picks the state within the store. The default is the
+	// function's name. It never depends on the module, so a new build goes on from the old one's state.
+	Name string
+	// BatchID, if set, must follow the last one committed, or repeat it: see [Result.Replayed].
+	// The first may be any number from 0.
+	BatchID *int64
+
+	// ProcessingTime, if set, is the clock for timers and TTL.
+	ProcessingTime time.Time
+	// EventTime, if set instead, names the column whose greatest time in earlier micro-batches,
+	// less WatermarkDelay, is the clock for timers. Rows that come too late are dropped.
+	EventTime      string
+	WatermarkDelay time.Duration
+	// Drain fires every timer after the input, as if time had ended.
+	Drain bool
+}
+
+func (s *State) isSet() bool {
+	return s.Store != nil || s.Name != "" || s.BatchID != nil || s.mode() != abi.NoTime || s.WatermarkDelay != 0 || s.Drain
+}
+
+func (s *State) mode() abi.TimeMode {
+	switch {
+	case s.EventTime != "":
+		return abi.EventTime
+	case !s.ProcessingTime.IsZero():
+		return abi.ProcessingTime
+	}
+	return abi.NoTime
+}
+
+// microBatch is a run's hold on its state.
+type microBatch struct {
+	*keyed.Batch
+	// watermark is the one that the rows so far imply.
+	watermark           int64
+	prepared, committed bool
+}
+
+// beginBatch takes hold of the state, once the call's key is planned.
+func (p *planner) beginBatch(c *call) error {
+	s := &p.State
+	switch {
+	case s.EventTime != "" && !s.ProcessingTime.IsZero():
+		return usage("a run has either processing time or event time")
+	case s.WatermarkDelay < 0 || s.WatermarkDelay > 0 && s.EventTime == "":
+		return usage("a watermark delay needs an event time column, and cannot be negative")
+	}
+	store := kv.Memory()
+	if s.Store != nil {
+		store = kv.Unseal(s.Store)
+	}
+	if c.request.TimeMode = s.mode(); s.mode() != abi.NoTime {
+		c.request.ProcessingTime = cmp.Or(s.ProcessingTime, time.Now()).UnixMilli()
+	}
+	options := keyed.Options{Variables: c.spec.State, TimeMode: s.mode(), ProcessingTime: c.request.ProcessingTime, BatchID: s.BatchID}
+	if c.request.Key != nil {
+		options.Key = types.Children(c.request.Key)
+	}
+	batch, err := keyed.Begin(store, kv.Namespace{Tenant: p.tenant.Name(), Name: cmp.Or(s.Name, c.spec.Name)}, options)
+	if err != nil {
+		return c.named(err)
+	}
+	p.batch, c.request.Watermark = &microBatch{Batch: batch, watermark: abi.NoClock}, batch.Watermark
+	return nil
+}
+
+// around does the work that comes before and after the guest's, or nothing at all for a replay.
+func (b *microBatch) around(c *call, guest chunk.Stream) chunk.Stream {
+	return func(ctx context.Context, yield chunk.Yield) error {
+		if b.Replay {
+			return nil
+		}
+		if c.request.TimeMode == abi.ProcessingTime {
+			if err := b.Purge(ctx); err != nil {
+				return c.named(err)
+			}
+		}
+		if err := guest(ctx, yield); err != nil {
+			return err
+		}
+		// Whatever needs room is done now, so that a full disk fails the run before its output is kept.
+		err := b.Prepare(ctx, b.watermark)
+		b.prepared = err == nil
+		return c.named(err)
+	}
+}
+
+// Replayed reports that the plan's batch id is the last one committed. The result then has no rows,
+// and the caller should keep the output that it has from that run.
+func (r *Result) Replayed() bool { return r.planner.batch != nil && r.planner.batch.Replay }
+
+// Commit makes a stateful run's changes visible together, and durable if the store is. Call it once
+// all rows are read and the output is safe, and before Close. For any other run, and a replay, it
+// does nothing.
+//
+// If it fails, the micro-batch may or may not have been committed. Repeating its batch id settles that.
+func (r *Result) Commit() error {
+	b := r.planner.batch
+	switch {
+	case b == nil || b.Replay || b.committed:
+		return nil
+	case !r.ended || r.err != nil || !b.prepared:
+		return usage("only a run that has been read to its end, and is not closed, can be committed")
+	}
+	err := b.Commit()
+	b.prepared, b.committed = false, err == nil
+	b.Close()
+	return err
+}
+
+func (b *microBatch) close() {
+	if b != nil {
+		b.prepared = false
+		b.Close()
+	}
+}
