@@ -19,16 +19,16 @@ import (
 	"github.com/wasmudf/wasmudf/internal/testkit"
 )
 
-// command is the built command line, with the conformance guest and a folder for data.
+// command is the built command line, with a guest and a folder for data.
 type command struct{ dir, program, module string }
 
-func buildCommand(b *testing.B) command {
+func buildCommand(b *testing.B, guest string) command {
 	dir := b.TempDir()
 	c := command{dir, filepath.Join(dir, "wasmudf"), filepath.Join(dir, "guest.wasm")}
 	if out, err := exec.Command("go", "build", "-o", c.program, testkit.Path("cmd/wasmudf")).CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
-	testkit.Must(b, os.WriteFile(c.module, testkit.Wasm(b, testkit.Conformance), 0o600))
+	testkit.Must(b, os.WriteFile(c.module, testkit.Wasm(b, guest), 0o600))
 	return c
 }
 

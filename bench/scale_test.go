@@ -16,7 +16,7 @@ import (
 // BenchmarkOneHugeGroup sums 50 million rows of one key under a 64 MiB guest limit.
 func BenchmarkOneHugeGroup(b *testing.B) {
 	const rows = 50_000_000
-	c := buildCommand(b)
+	c := buildCommand(b, testkit.Conformance)
 	input := c.writePairs(b, "input", rows, func(row int) (int64, int64) { return 1, int64(row + 1) })
 	output := filepath.Join(c.dir, "output.arrows")
 	for _, engine := range testkit.Engines() {
@@ -39,7 +39,7 @@ func BenchmarkOneHugeGroup(b *testing.B) {
 // BenchmarkUnsortedGroups sums 10 and then 100 million shuffled rows, ten for each key, with 256 MiB
 // for grouping.
 func BenchmarkUnsortedGroups(b *testing.B) {
-	c := buildCommand(b)
+	c := buildCommand(b, testkit.Conformance)
 	output := filepath.Join(c.dir, "output.arrows")
 	sizes := [2]int{10_000_000, 100_000_000}
 	var inputs [2]string

@@ -18,7 +18,14 @@ const tickSteps = 1 << 14
 // maxMessage bounds the text that a guest fails with.
 const maxMessage = 4 << 10
 
-// Import checks the limits on every call, because the work that an import does takes no steps.
+// quickCallsPerCheck spares most small state calls a look at the clock, which would cost more than they do.
+const quickCallsPerCheck = 16
+
+func isQuick(f wasm.Import, s *engine.Stack) bool {
+	return (f == wasm.ImportStateGet || f == wasm.ImportStatePut) && uint32(s[3])|uint32(s[5]) < 4096
+}
+
+// Import checks the limits, because the work that an import does takes no steps.
 func (in *instance) Import(f wasm.Import, stack *engine.Stack) (ok bool) {
 	defer func() {
 		// A panic must not unwind through the engine's frames.
@@ -26,7 +33,10 @@ func (in *instance) Import(f wasm.Import, stack *engine.Stack) (ok bool) {
 			in.stopped = errorf(ErrInternal, "the host failed while it answered %s: %v", wasm.Imports[f].Name, r)
 		}
 	}()
-	err := in.check()
+	var err error
+	if in.quickCalls++; !isQuick(f, stack) || in.quickCalls%quickCallsPerCheck == 0 {
+		err = in.check()
+	}
 	if err == nil {
 		err = in.answer(f, stack)
 	}

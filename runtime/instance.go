@@ -41,6 +41,7 @@ type call struct {
 	refused int64
 	// configNext says that the last next found the configuration, and that it is unread.
 	configNext bool
+	quickCalls int
 }
 
 // start returns a new instance that has run its start-up.

@@ -9,12 +9,12 @@ import (
 )
 
 // Memory returns a store that lives as long as it is referenced.
-func Memory() Store { return &memoryStore{trees: map[Namespace]Tree{}} }
+func Memory() Store { return &memoryStore{trees: map[Namespace]*Tree{}} }
 
 type memoryStore struct {
 	claims Claims
 	mu     sync.Mutex
-	trees  map[Namespace]Tree
+	trees  map[Namespace]*Tree
 }
 
 func (s *memoryStore) Begin(n Namespace) (Txn, error) {
@@ -53,7 +53,7 @@ func (s *memoryStore) Close() error {
 type memoryTxn struct {
 	store     *memoryStore
 	namespace Namespace
-	tree      Tree
+	tree      *Tree
 	release   func()
 }
 

@@ -39,7 +39,7 @@ const (
 func openDatabase(fs vfs.FS, dir string, mode openMode, cacheBytes int64) (*database, error) {
 	d := &database{dead: make(chan struct{})}
 	d.options = &pebble.Options{
-		FS: fs, Logger: d, FormatMajorVersion: pebbleFormat, CacheSize: cacheBytes,
+		FS: syncGuard{fs, d}, Logger: d, FormatMajorVersion: pebbleFormat, CacheSize: cacheBytes,
 		DisableWAL: true, MemTableSize: 256 << 10, MaxOpenFiles: 256,
 		ErrorIfNotExists: mode != create, ReadOnly: mode == readOnly,
 		// The read that met the damage gets an error. The default is to die.

@@ -123,11 +123,15 @@ func (f folder) noteCommits(n uint64) error {
 
 // failed explains an error of the file system or of Pebble.
 func (f folder) failed(err error) error {
-	if ours := (*runtime.Error)(nil); err == nil || errors.As(err, &ours) {
+	if err == nil {
+		return nil
+	}
+	if _, ours := errors.AsType[*runtime.Error](err); ours {
 		return err
 	}
 	for _, full := range []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
-		if errors.Is(err, full) {
+		// Pebble does not always wrap the cause.
+		if errors.Is(err, full) || strings.HasSuffix(err.Error(), full.Error()) {
 			return &runtime.Error{Code: runtime.ErrStorage, Message: fmt.Sprintf("there is no room for the state in %s: %v", f.dir, full)}
 		}
 	}

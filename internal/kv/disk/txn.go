@@ -2,8 +2,8 @@ package disk
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"strconv"
 
@@ -23,7 +23,8 @@ type txn struct {
 	prefix  []byte
 	release func()
 
-	buffer            kv.Tree
+	// buffer's keys lack the prefix.
+	buffer            *kv.Tree
 	buffered          int
 	staged, committed *reader
 
@@ -45,22 +46,20 @@ func (s *store) Begin(n kv.Namespace) (kv.Txn, error) {
 	return t, nil
 }
 
-// only sets the range to one key.
-func (t *txn) only(key []byte) {
-	t.from = append(append(t.from[:0], t.prefix...), key...)
-	t.limit = append(append(t.limit[:0], t.from...), 0)
-}
+// prefixed overwrites buf with a key as the databases have it.
+func (t *txn) prefixed(buf, key []byte) []byte { return append(append(buf[:0], t.prefix...), key...) }
 
 func (t *txn) Get(key []byte) ([]byte, bool, error) {
-	t.only(key)
-	if change, found := t.buffer.Get(t.from); found {
+	if change, found := t.buffer.Get(key); found {
 		return change[1:], change[0] == changeSet[0], nil
 	}
-	return t.getBeneath()
+	return t.getBeneath(key)
 }
 
-// getBeneath finds the key that only has set, in the layers beneath the buffer.
-func (t *txn) getBeneath() ([]byte, bool, error) {
+// getBeneath finds a key in the layers beneath the buffer.
+func (t *txn) getBeneath(key []byte) ([]byte, bool, error) {
+	t.from = t.prefixed(t.from, key)
+	t.limit = append(t.prefixed(t.limit, key), 0)
 	key, value, err := t.staged.seek(t.from, t.limit)
 	if key != nil && err == nil {
 		return value[1:], value[0] == changeSet[0], nil
@@ -72,57 +71,53 @@ func (t *txn) getBeneath() ([]byte, bool, error) {
 }
 
 func (t *txn) Seek(from, limit []byte) (key, value []byte, err error) {
-	t.from = append(append(t.from[:0], t.prefix...), from...)
-	t.limit = append(append(t.limit[:0], t.prefix...), limit...)
-	for {
+	bare := len(t.prefix)
+	for t.from = t.prefixed(t.from, from); ; t.from = append(t.prefixed(t.from, key), 0) {
 		// Each layer is searched only before what the one above has found, which hides an equal key.
-		end := t.limit
-		key, change := t.buffer.Seek(t.from, end)
-		if key != nil {
-			end = key
+		var change []byte
+		if key, change = t.buffer.Seek(t.from[bare:], limit); key != nil {
+			t.limit = t.prefixed(t.limit, key)
+		} else {
+			t.limit = t.prefixed(t.limit, limit)
 		}
+		end := t.limit
 		stagedKey, stagedChange, err := t.staged.seek(t.from, end)
 		if err != nil {
 			return nil, nil, t.store.failed(err)
 		}
 		if stagedKey != nil {
-			key, change, end = stagedKey, stagedChange, stagedKey
+			key, change, end = stagedKey[bare:], stagedChange, stagedKey
 		}
 		switch committedKey, value, err := t.committed.seek(t.from, end); {
 		case err != nil:
 			return nil, nil, t.store.failed(err)
 		case committedKey != nil:
-			return committedKey[len(t.prefix):], value, nil
+			return committedKey[bare:], value, nil
 		case key == nil:
 			return nil, nil, nil
 		case change[0] == changeSet[0]:
-			return key[len(t.prefix):], change[1:], nil
+			return key, change[1:], nil
 		}
-		t.from = append(append(t.from[:0], key...), 0)
 	}
 }
 
-func (t *txn) Set(key, value []byte) error {
-	t.only(key)
-	return t.change(changeSet, value)
-}
+func (t *txn) Set(key, value []byte) error { return t.change(key, changeSet, value) }
 
 func (t *txn) Delete(key []byte) error {
-	t.only(key)
 	// A key that only the buffer has leaves no mark, so later seeks need not step over it.
-	if _, found, err := t.getBeneath(); !found {
-		t.buffer.Delete(t.from)
+	if _, found, err := t.getBeneath(key); !found {
+		t.buffer.Delete(key)
 		return err
 	}
-	return t.change(changeDelete, nil)
+	return t.change(key, changeDelete, nil)
 }
 
 // entryOverhead is about what a tree takes for each entry beyond its bytes.
-const entryOverhead = 64
+const entryOverhead = 48
 
-func (t *txn) change(kind, value []byte) error {
-	t.buffer.Set(t.from, kind, value)
-	if t.buffered += len(t.from) + len(value) + entryOverhead; t.buffered < t.store.bufferBytes {
+func (t *txn) change(key, kind, value []byte) error {
+	t.buffer.Set(key, kind, value)
+	if t.buffered += len(key) + len(value) + entryOverhead; t.buffered < t.store.bufferBytes {
 		return nil
 	}
 	return t.store.failed(t.stage())
@@ -142,7 +137,7 @@ func (t *txn) stage() error {
 	}
 	tables, err := t.staged.data.writeTables(t.newName, func(yield func(entry, error) bool) {
 		for key, change := range t.buffer.All() {
-			if !yield(entry{key: key, value: change}, nil) {
+			if t.from = t.prefixed(t.from, key); !yield(entry{key: t.from, value: change}, nil) {
 				return
 			}
 		}
@@ -188,13 +183,13 @@ func (t *txn) Prepare(ctx context.Context) error {
 func (t *txn) changes(ctx context.Context) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
 		one := func(key, change []byte, err error) bool {
-			if err = errors.Join(err, ctx.Err()); err != nil {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return yield(entry{}, err)
 			}
 			return yield(entry{key, change[1:], bytes.Equal(change, changeDelete)}, nil)
 		}
 		for key, change := range t.buffer.All() {
-			if !one(key, change, nil) {
+			if t.from = t.prefixed(t.from, key); !one(t.from, change, nil) {
 				return
 			}
 		}
