@@ -45,12 +45,17 @@ func (k *key) load() {
 
 // loop writes the loop over the groups of in. body gets a variable that holds the key.
 func (k *key) loop(in *input, body func(key string)) {
-	in.cursor.loop(in.g, in.mode(), func() {
+	k.loopOver(in.g, in.cursor, in.mode(), in.load, body)
+}
+
+// loopOver is loop for any stream. load takes each batch's _rows.
+func (k *key) loopOver(g *function, at cursor, mode string, load func(), body func(key string)) {
+	at.loop(g, mode, func() {
 		k.load()
-		in.load()
+		load()
 	}, func() {
-		name := in.g.variable(k.codec)
-		k.reader.read(name, in.cursor.name+".Index")
+		name := g.variable(k.codec)
+		k.reader.read(name, at.name+".Index")
 		body(name)
 	})
 }

@@ -26,8 +26,8 @@ func parseOptions(text string) (options, error) {
 		base := strings.TrimPrefix(name, keyPrefix)
 		_, repeated := o[name]
 		switch {
-		case !slices.Contains([]string{"precision", "scale", "bits", "unit", "zone", "zoneless"}, base):
-			return nil, fmt.Errorf("unknown type option %q: the options are precision=, scale=, bits=, unit=, zone= and zoneless", option)
+		case !slices.Contains([]string{"precision", "scale", "bits", "unit", "zone", "zoneless", "ttl"}, base):
+			return nil, fmt.Errorf("unknown type option %q: the options are precision=, scale=, bits=, unit=, zone= and zoneless, and for a state variable ttl=", option)
 		case repeated:
 			return nil, fmt.Errorf("the option %s is given twice", name)
 		case base == "zoneless" && option != name:

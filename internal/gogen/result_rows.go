@@ -35,18 +35,11 @@ type rowsResult struct {
 
 // rowsResult declares the result. The inputs must be in the manifest already.
 func (g *function) rowsResult(sig *signature, constants []constant) (*rowsResult, error) {
-	if !givesRows(sig) {
-		return nil, errors.New("it must return iter.Seq[Out] or iter.Seq2[Out, error], []Out or a udf.Batch, and perhaps an error after it")
+	item, err := rowItem(sig)
+	if err != nil {
+		return nil, err
 	}
-	r := &rowsResult{g: g, sig: sig, item: sig.result.typ, table: g.manifest.EvalType == abi.Table}
-	var err error
-	if slice, ok := r.item.Underlying().(*types.Slice); ok {
-		r.item = slice.Elem()
-	} else if sig.result.form == valueIterForm {
-		if r.item, err = yielded(sig); err != nil {
-			return nil, err
-		}
-	}
+	r := &rowsResult{g: g, sig: sig, item: item, table: g.manifest.EvalType == abi.Table}
 	if isBatch(r.item) {
 		r.batch, err = g.batchResult(constants)
 		return r, err
@@ -57,6 +50,20 @@ func (g *function) rowsResult(sig *signature, constants []constant) (*rowsResult
 	}
 	r.rows = g.newResult(c, sig.fails)
 	return r, nil
+}
+
+// rowItem is the type of the rows that a function gives, or udf.Batch.
+func rowItem(sig *signature) (types.Type, error) {
+	if !givesRows(sig) {
+		return nil, errors.New("it must return iter.Seq[Out] or iter.Seq2[Out, error], []Out or a udf.Batch, and perhaps an error after it")
+	}
+	if slice, ok := sig.result.typ.Underlying().(*types.Slice); ok {
+		return slice.Elem(), nil
+	}
+	if sig.result.form == valueIterForm {
+		return yielded(sig)
+	}
+	return sig.result.typ, nil
 }
 
 // yielded is T, for a result that is an iter.Seq[T] or an iter.Seq2[T, error].

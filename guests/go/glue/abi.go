@@ -28,6 +28,18 @@ func hostStatePut(group int64, variable int32, key Addr, keyLen int32, value Add
 //go:wasmimport wasmudf_v1 state_delete
 func hostStateDelete(group int64, variable int32, key Addr, keyLen int32)
 
+//go:wasmimport wasmudf_v1 state_scan
+func hostStateScan(group int64, variable int32, after Addr, afterLen int32, buf Addr, capacity int32) int32
+
+//go:wasmimport wasmudf_v1 timer_set
+func hostTimerSet(group, millis int64)
+
+//go:wasmimport wasmudf_v1 timer_delete
+func hostTimerDelete(group, millis int64)
+
+//go:wasmimport wasmudf_v1 timer_list
+func hostTimerList(group int64, buf Addr, capacity int32) int32
+
 // Stream is the number of a stream.
 type Stream uint32
 

@@ -18,7 +18,10 @@ type Call struct {
 	group    int64 // the ordinal to ask for next; one for all streams, as it may never decrease
 	failFast bool
 	stopped  bool // the host wants no more output from this run
-	clocks   repr.Clocks
+
+	time repr.Time
+	// writeBacks hand the host the state that is held in the guest.
+	writeBacks []func()
 
 	request      *cRequest
 	resultSchema *schemaNode // nil unless it is settled at bind time
@@ -37,7 +40,7 @@ type Call struct {
 func (c *Call) configure(r *cRequest) {
 	c.request, c.failFast = r, r.flags&flagFailFast != 0
 	c.maxRows, c.maxBytes = int(r.batchRows), int(r.batchBytes)
-	c.clocks = repr.Clocks{ProcessingTime: r.processingTime, Watermark: r.watermark}
+	c.time = repr.Time{ProcessingTime: r.processingTime, Watermark: r.watermark}
 }
 
 // SetResult says how many bytes each result row takes at least, and what finishes the writers.

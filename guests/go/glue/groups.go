@@ -71,6 +71,9 @@ func (g *Groups) Refill() bool { return g.unfinished && g.refill() }
 
 func (g *Groups) refill() bool {
 	for g.unfinished && g.Index == len(g.ends)-1 {
+		for _, writeBack := range g.call.writeBacks {
+			writeBack()
+		}
 		g.call.group = g.first + int64(g.Index)
 		if g.fetch() && g.Row < g.End {
 			return true

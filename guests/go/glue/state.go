@@ -2,81 +2,68 @@
 
 package glue
 
-import (
-	"unsafe"
-
-	"github.com/wasmudf/wasmudf/guests/go/internal/repr"
-	"github.com/wasmudf/wasmudf/guests/go/udf"
-)
-
-// Context is the udf.Context of c.
-func Context(c *Call) udf.Context {
-	r := repr.Context{Clocks: &c.clocks}
-	return *(*udf.Context)(unsafe.Pointer(&r))
+// variable is one of a function's state variables. Its methods act on the group that the call is
+// at. A key is empty except for a map's entry, and all slices must be on the heap.
+type variable struct {
+	call  *Call
+	index int32
+	// spare has the cursors of finished loops, for the sake of their buffers.
+	spare []*scan
 }
 
-// Value backs a udf.Value. It holds the current key's encoded value until Commit, so a key costs
-// at most one read and one write, however often the function calls Get and Set.
-type Value[T any] struct {
-	call     *Call
-	variable int32
-	encode   func(*Encoder, T)
-	decode   func(*Decoder) T
-
-	held    Encoder
-	decoder Decoder
-	known   bool // held and present are the current key's
-	present bool
-	changed bool
-}
-
-// Attach makes field the function's variable with that index.
-func (v *Value[T]) Attach(field *udf.Value[T], c *Call, variable int32, encode func(*Encoder, T), decode func(*Decoder) T) {
-	v.call, v.variable, v.encode, v.decode = c, variable, encode, decode
-	v.held.data = make([]byte, 0, 256)
-	(*repr.Value[T])(unsafe.Pointer(field)).Store = v
-}
-
-// Get implements repr.Store.
-func (v *Value[T]) Get() (value T, ok bool) {
-	if !v.known {
-		v.fetch()
-	}
-	if !v.present {
-		return value, false
-	}
-	v.decoder.data, v.decoder.at = v.held.data, 0
-	return v.decode(&v.decoder), true
-}
-
-func (v *Value[T]) fetch() {
+// get reads into buffer, or into a larger one if it must.
+func (v *variable) get(key, buffer []byte) (value []byte, found bool) {
 	for {
-		space := v.held.data[:cap(v.held.data)]
-		size := int(hostStateGet(v.call.Place, v.variable, 0, 0, addrOfSlice(space), int32(len(space))))
-		if size <= len(space) {
-			v.held.data, v.known, v.present = space[:max(size, 0)], true, size >= 0
-			return
+		buffer = buffer[:cap(buffer)]
+		size := int(hostStateGet(v.call.Place, v.index, addrOfSlice(key), int32(len(key)), addrOfSlice(buffer), int32(len(buffer))))
+		if size <= len(buffer) {
+			return buffer[:max(size, 0)], size >= 0
 		}
-		v.held.data = make([]byte, 0, size+size/4)
+		buffer = heapBytes(size + size/4)
 	}
 }
 
-// Set implements repr.Store.
-func (v *Value[T]) Set(value T) {
-	v.held.data = v.held.data[:0]
-	v.encode(&v.held, value)
-	v.known, v.present, v.changed = true, true, true
+func (v *variable) put(key, value []byte) {
+	hostStatePut(v.call.Place, v.index, addrOfSlice(key), int32(len(key)), addrOfSlice(value), int32(len(value)))
 }
 
-// Clear implements repr.Store.
-func (v *Value[T]) Clear() { v.known, v.present, v.changed = true, false, true }
-
-// Commit ends a key's turn. It must come before the cursor moves to the next group.
-func (v *Value[T]) Commit() {
-	if v.changed && v.present {
-		hostStatePut(v.call.Place, v.variable, 0, 0, addrOfSlice(v.held.data), int32(len(v.held.data)))
-	} else if v.changed {
-		hostStateDelete(v.call.Place, v.variable, 0, 0)
-	}
-	v.known, v.changed = false, false
+func (v *variable) delete(key []byte) {
+	hostStateDelete(v.call.Place, v.index, addrOfSlice(key), int32(len(key)))
 }
+
+// Exists asks for a list's or map's first entry, with no room for it.
+func (v *variable) Exists() bool {
+	return hostStateScan(v.call.Place, v.index, 0, 0, addrOf(&nothing), 0) != 0
+}
+
+// heapBytes is never inlined, so that its result cannot be on a stack.
+//
+//go:noinline
+func heapBytes(size int) []byte { return make([]byte, size) }
+
+// Codec is the generated code that encodes and decodes a T.
+type Codec[T any] struct {
+	Encode func(*Encoder, T)
+	Decode func(*Decoder) T
+}
+
+// coder is a Codec with its working memory.
+type coder[T any] struct {
+	Codec[T]
+	encoder Encoder
+	decoder Decoder
+}
+
+// encode returns bytes that are valid until the encoder's next use.
+func (c *coder[T]) encode(value T) []byte {
+	c.encoder.data = c.encoder.data[:0]
+	c.Encode(&c.encoder, value)
+	return c.encoder.data
+}
+
+func (c *coder[T]) decode(data []byte) T {
+	c.decoder.data, c.decoder.at = data, 0
+	return c.Decode(&c.decoder)
+}
+
+func (c *coder[T]) init(codec Codec[T]) { c.Codec, c.encoder.data = codec, heapBytes(256) }

@@ -4,10 +4,11 @@ import "github.com/wasmudf/wasmudf/guests/go/internal/repr"
 
 // Value is a state variable that holds one T, or nothing, for each key. Declare it as a field of a
 // stateful function's struct, and do not assign to that field. Its methods act on the key that is
-// being evaluated.
+// being evaluated. With a tag such as `udf:",ttl=1h"`, what was written expires that much processing
+// time later.
 //
 // Outside a guest the zero Value is an empty variable in memory, so a unit test can use one struct
-// for each key.
+// for each key. Nothing expires there.
 type Value[T any] struct {
 	r repr.Value[T]
 }
@@ -21,7 +22,7 @@ func (v *Value[T]) Get() (T, bool) {
 	return v.r.Local, v.r.Present
 }
 
-// Set replaces the value.
+// Set replaces the value, and restarts its TTL even if the two are equal.
 func (v *Value[T]) Set(value T) {
 	if v.r.Store != nil {
 		v.r.Store.Set(value)

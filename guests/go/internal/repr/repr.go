@@ -34,30 +34,3 @@ type Part struct {
 	Data *arrays.Data
 	From int
 }
-
-// Value keeps its content in Store, or in Local if it has no Store.
-type Value[T any] struct {
-	Store   Store[T]
-	Local   T
-	Present bool
-}
-
-// Store is a value variable in the host, for whichever key is being evaluated.
-type Store[T any] interface {
-	Get() (T, bool)
-	Set(T)
-	Clear()
-}
-
-// Context is one word, since it is passed once for each key. Clocks is nil outside a guest.
-type Context struct {
-	Clocks *Clocks
-}
-
-// Clocks are a micro-batch's times, in milliseconds since 1970, or NoClock.
-type Clocks struct {
-	ProcessingTime, Watermark int64
-}
-
-// NoClock is the value of a clock that does not exist.
-const NoClock int64 = -1 << 63
