@@ -17,11 +17,9 @@ func (c *call) eachPairedStretch(sides [2]regroup.Side) chunk.Stream {
 	return c.evaluate(func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
 		var t *task
 		var batches [2]int
-		put := func(stream abi.Stream) chunk.Yield {
-			return func(groups *chunk.Chunk) error {
-				batches[stream] += 1 + groups.Extra
-				return t.inputs[stream].Put(ctx, groups, nil)
-			}
+		put := func(ctx context.Context, side int, groups *chunk.Chunk) error {
+			batches[side] += 1 + groups.Extra
+			return t.inputs[side].Put(ctx, groups, nil)
 		}
 		err := chunk.Guard(func() error {
 			return regroup.Pair(ctx, p.Allocator, sides, func(groups int, step regroup.Step) (err error) {
@@ -31,8 +29,7 @@ func (c *call) eachPairedStretch(sides [2]regroup.Side) chunk.Stream {
 					}
 				}
 				p.stats.groups.Add(int64(groups))
-				err = step([2]chunk.Yield{put(abi.StreamInput), put(abi.StreamRight)})
-				if max(batches[0], batches[1]) >= taskBatches {
+				if err = step(put); max(batches[0], batches[1]) >= taskBatches {
 					t.finish(err)
 					t, batches = nil, [2]int{}
 				}

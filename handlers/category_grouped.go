@@ -35,7 +35,7 @@ func (f *flow) comparableColumn(c *call, name string) (int, error) {
 
 // key plans the key columns in their plain types.
 func (f *flow) key(c *call, names []string) (regroup.Key, error) {
-	key := regroup.Key{Names: names, Ascending: f.planner.KeyOrder == Sorted}
+	key := regroup.Key{Names: names, Input: f.name, Ascending: f.planner.KeyOrder == Sorted}
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
 			return key, usage("the column %q is given twice as a key", name)
@@ -67,11 +67,10 @@ func (f *flow) declaredKey(c *call, names []string) (regroup.Key, error) {
 		}
 	}
 	c.request.Key = arrow.StructOf(fields...)
-	// A cast can join keys, so the function's view decides. But a declared order holds for the
-	// columns as they came, and as text the two zeros of a float would part.
-	for i, slot := range key.By {
-		floatAsText := arrow.IsFloating(f.fields[slot].Type.ID()) && arrow.IsBinaryLike(fields[i].Type.ID())
-		if f.planner.KeyOrder == AnyOrder && !floatAsText {
+	// A cast can join keys, as it does "01" and "1", so the function's view decides. A cast to text
+	// joins none, but would spoil a declared order and part the two zeros of a float.
+	for i := range key.By {
+		if !arrow.IsBinaryLike(fields[i].Type.ID()) {
 			key.By[i] = key.Report[i]
 		}
 	}

@@ -57,6 +57,10 @@ func TestDeclaredKeyOrder(t *testing.T) {
 			r.fails("total(v)", plan, testkit.Slices(in), runtime.ErrInput,
 				"row 5: the input is declared sorted, but the key k=9 is less than the one before it")
 		}
+		padded := testkit.Batch(r, "k,v", r.array(str, `["01", "1"]`), r.array(f64, `[1, 3]`))
+		for _, order := range []handlers.KeyOrder{handlers.AnyOrder, handlers.Sorted} {
+			r.want("center()", handlers.Plan{GroupBy: []string{"k"}, KeyOrder: order}, testkit.Slices(padded), "id,v | 1,-1 | 1,1")
+		}
 		// The function's key is a string, and "10" is less than "9". The declared order is the column's.
 		ascending := in.NewSlice(1, 4)
 		defer ascending.Release()

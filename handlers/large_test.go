@@ -31,6 +31,7 @@ func TestGroupLargerThanTheGuest(t *testing.T) {
 	eachEngineWith(t, testkit.Conformance, small, func(r rig) {
 		plan := handlers.Plan{GroupBy: []string{"k"}, KeyOrder: handlers.Sorted}
 		r.want("total(v); first(v)", plan, input(), fmt.Sprintf("k,total,first | 1,%d,1 | 2,7,7", rows*(rows+1)/2))
+		r.want("first(v)", plan, input(), "k,first | 1,1 | 2,7")
 		r.fails("total(v); median(v)", plan, input(), runtime.ErrMemory,
 			"median: key k=1: the group is larger than the guest's memory limit of 67108864 bytes; ...an iterator (grouped_agg_iter)")
 		// This one fits the limit, but not beside the copy that the function sorts.
@@ -137,5 +138,37 @@ func TestLargeResultsDoNotPileUp(t *testing.T) {
 		in := testkit.Batch(r, "n", r.array(i64, "["+strings.Repeat("1000000, ", 99)+"1000000]"))
 		_, err = r.bind("length(repeat('x', n))", handlers.Plan{}, in.Schema()).Eval(r.Context(), in)
 		wantError(r, err, runtime.ErrMemory, "repeat: the results of one batch are larger than the guest's memory limit; ...")
+	})
+}
+
+func TestHostHoldsFewInputBatches(t *testing.T) {
+	eachEngine(t, func(r rig) {
+		// As in an IPC reader, all columns of a batch share one buffer. Here that is mostly unused.
+		const batches, body = 200, 1 << 20
+		schema := arrow.NewSchema([]arrow.Field{{Name: "k", Type: i64}}, nil)
+		for text, plan := range map[string]handlers.Plan{
+			"total(k)":           {GroupBy: []string{"k"}},
+			"first(k); total(k)": {GroupBy: []string{"k"}, KeyOrder: handlers.Sorted},
+			"median(k)":          {},
+			"mean(k)":            {Frame: &handlers.Frame{From: 0, To: handlers.UnboundedFollowing}},
+		} {
+			mem, read := &peakAllocator{CheckedAllocator: memory.NewCheckedAllocator(memory.DefaultAllocator)}, 0
+			_, err := r.run(text, plan, testkit.Generate(schema, func() (arrow.RecordBatch, error) {
+				if read++; read > batches {
+					return nil, nil
+				}
+				buffer := memory.NewResizableBuffer(mem)
+				defer buffer.Release()
+				buffer.Resize(body)
+				data := array.NewData(i64, 4, []*memory.Buffer{nil, buffer}, nil, 0, 0)
+				defer data.Release()
+				column := array.MakeFromData(data)
+				defer column.Release()
+				return array.NewRecordBatch(schema, []arrow.Array{column}, 4), nil
+			}))
+			if err != nil || mem.peak > 60*body {
+				r.Errorf("%s held %d batches at once: %v", text, mem.peak/body, err)
+			}
+		}
 	})
 }

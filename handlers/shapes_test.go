@@ -194,3 +194,46 @@ func TestErrorsDoNotDependOnBatchSize(t *testing.T) {
 		}
 	})
 }
+
+func TestCogroupFailsWhileTheOtherSideWaits(t *testing.T) {
+	eachEdge(t, func(r rig) {
+		long := func() array.RecordReader { return pairs(30_000, func(int) (int64, int64) { return 2, 1 }) }
+		unsorted := func() array.RecordReader { return pairs(2, func(row int) (int64, int64) { return int64(2 - row), 1 }) }
+		for _, call := range []string{"sides('lr')", "sides('rl')"} {
+			plan := handlers.Plan{GroupBy: []string{"k"}, KeyOrder: handlers.Sorted, BatchRows: 100, Right: long()}
+			r.fails(call, plan, unsorted(), runtime.ErrInput, "row 2: the input is declared sorted, ...")
+			plan.Right = unsorted()
+			r.fails(call, plan, long(), runtime.ErrInput, "row 2: the right input is declared sorted, ...")
+		}
+	})
+}
+
+func TestKeptEncodingsThatDoNotFitOneArray(t *testing.T) {
+	eachEngine(t, func(r rig) {
+		const batches, rows = 4, 20_000
+		dictionary := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: i64}
+		var input []arrow.RecordBatch
+		for batch := range int64(batches) {
+			keys, indices, entries := make([]int64, rows), make([]int8, rows), make([]int64, 100)
+			for i := range rows {
+				keys[i], indices[i], entries[i%100] = int64(i%2), int8(i%100), 100*batch+int64(i%100)
+			}
+			of := func(data arrow.ArrayData) arrow.Array { return array.MakeFromData(data) }
+			input = append(input, testkit.Batch(r, "k,coded,runs", of(arrays.FromValues(i64, keys)),
+				array.NewDictionaryArray(dictionary, of(arrays.FromValues(dictionary.IndexType, indices)), of(arrays.FromValues(i64, entries))),
+				array.NewRunEndEncodedArray(of(arrays.FromValues(arrow.PrimitiveTypes.Int16, []int16{rows})), of(arrays.FromValues(i64, []int64{batch})), rows, 0)))
+		}
+		for _, budget := range []int64{0, 1} {
+			reader, err := array.NewRecordReader(input[0].Schema(), input)
+			testkit.Must(r, err)
+			got, err := r.run("total(k)", handlers.Plan{GroupBy: []string{"k"}, Frame: &handlers.Frame{}, GroupMemory: budget}, reader)
+			testkit.Must(r, err)
+			for i := range batches * rows {
+				key, batch := i/(batches*rows/2), i%(batches*rows/2)/(rows/2)
+				if want := fmt.Sprint(key, ",", 100*batch+(2*i+key)%100, ",", batch, ",", key); got[1+i] != want {
+					r.Fatalf("row %d is %s, want %s", i, got[1+i], want)
+				}
+			}
+		}
+	})
+}

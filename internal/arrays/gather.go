@@ -8,7 +8,8 @@ import (
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
-var errTooLarge = &runtime.Error{Code: runtime.ErrInput, Message: "the values of one batch overflow their type's offsets"}
+// ErrOverflow says that the rows do not fit one array of their type, though fewer might.
+var ErrOverflow error = &runtime.Error{Code: runtime.ErrInput, Message: "the values of one batch overflow their type's offsets or indices"}
 
 // Gather copies runs of rows into a new array. The sources share one type, and to is that type or
 // its plain form. The copy holds nothing behind its nulls.

@@ -10,7 +10,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/wasmudf/wasmudf/internal/types"
-	"github.com/wasmudf/wasmudf/runtime"
 )
 
 // decode turns runs over dictionary or run-end arrays into runs over their values.
@@ -86,7 +85,7 @@ func (p *Parts) gatherRunEnds(t *arrow.RunEndEncodedType, sources []arrow.ArrayD
 		values, ends = AppendRun(values, source, value, 1), append(ends, at)
 	})
 	if !fits(at, t.RunEnds().ID()) {
-		return errTooLarge
+		return ErrOverflow
 	}
 	endParts := Parts{Mem: p.Mem}
 	defer endParts.Release()
@@ -118,8 +117,7 @@ func gatherDictionary(mem memory.Allocator, to arrow.DataType, t *arrow.Dictiona
 	} else {
 		entries, indices := unify(t, sources, runs)
 		if !fits(len(entries)-1, t.IndexType.ID()) {
-			return nil, &runtime.Error{Code: runtime.ErrInput,
-				Message: "the batches' dictionaries together have more values than an index of " + t.IndexType.Name() + " can name"}
+			return nil, ErrOverflow
 		}
 		p.addIntegers(t.IndexType.ID(), indices)
 		var err error
@@ -164,9 +162,18 @@ func unify(t *arrow.DictionaryType, sources []arrow.ArrayData, runs []Run) (entr
 	return entries, indices
 }
 
-// identity gives text that two rows share only if they hold the same value. Copying a row first
-// makes its buffers canonical.
+// identity gives text that two rows share only if they hold the same value. For a nested type,
+// copying the row first makes its buffers canonical.
 func identity(data arrow.ArrayData, row int) string {
+	switch t, width := data.DataType().ID(), types.Width(data.DataType()); {
+	case IsNull(data, row):
+		return ""
+	case t == arrow.STRING || t == arrow.BINARY:
+		offsets := Values[int32](data)
+		return "=" + string(Buffer(data, 2)[offsets[row]:offsets[row+1]])
+	case width > 0:
+		return string(Buffer(data, 1)[(data.Offset()+row)*width:][:width])
+	}
 	one := array.NewSliceData(data, int64(row), int64(row+1))
 	defer one.Release()
 	copied, err := Copy(memory.DefaultAllocator, one.DataType(), one)

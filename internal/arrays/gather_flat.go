@@ -104,7 +104,7 @@ func copyBinary[From, To int32 | int64](p *Parts, sources []arrow.ArrayData, run
 		}
 	}
 	if size > limit {
-		return errTooLarge
+		return ErrOverflow
 	}
 	ends := addOffsets[To](p, rows)
 	out := p.Add(size)
@@ -172,7 +172,7 @@ func viewBytes(sources []arrow.ArrayData, runs []Run, skip int) (int, error) {
 		}
 	})
 	if size > math.MaxInt32 {
-		return 0, errTooLarge
+		return 0, ErrOverflow
 	}
 	return size, nil
 }

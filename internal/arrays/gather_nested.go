@@ -77,7 +77,7 @@ func (p *Parts) gatherLists(to arrow.ListLikeType, sources []arrow.ArrayData, ru
 	}
 	width := offsetType(to)
 	if !fits(at, width) {
-		return errTooLarge
+		return ErrOverflow
 	}
 	if isListView(to) {
 		p.addIntegers(width, offsets[:rows])

@@ -1,6 +1,8 @@
 package chunk
 
 import (
+	"errors"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -40,6 +42,20 @@ func Concat(mem memory.Allocator, pieces []*Chunk) (*Chunk, error) {
 	return out, err
 }
 
+// Borrowed is how many chunks a stage may hold as they came. It copies the rest, because a slice
+// pins its whole input batch, unused columns too, and no budget sees that.
+const Borrowed = 2
+
+// Unpin replaces c's columns with copies.
+func (c *Chunk) Unpin(mem memory.Allocator) error {
+	copied, err := Concat(mem, []*Chunk{c})
+	if err == nil {
+		c.Columns, copied.Columns = copied.Columns, c.Columns
+		copied.Release()
+	}
+	return err
+}
+
 // Take copies single rows of the sources, one for each pick, and yields them within the limits.
 func Take(mem memory.Allocator, sources []*Chunk, picks []arrays.Run, limits Limits, yield Yield) error {
 	if len(picks) == 0 {
@@ -69,6 +85,10 @@ func Take(mem memory.Allocator, sources []*Chunk, picks []arrays.Run, limits Lim
 			}
 		}
 		out, err := Gather(mem, sources, picks[:n])
+		if errors.Is(err, arrays.ErrOverflow) && n > 1 {
+			limits.Rows = n / 2
+			continue
+		}
 		if err == nil {
 			err = yield(out)
 		}

@@ -24,8 +24,9 @@ type Key struct {
 	By []int
 	// Report are the columns whose first row in a group becomes its key.
 	Report []int
-	// Names are the key columns' names, for messages.
+	// Names are those of the key columns, and Input that of their input, for messages.
 	Names []string
+	Input string
 	// Ascending makes a key that goes backwards an error.
 	Ascending bool
 }
@@ -121,8 +122,8 @@ func (c *cutter) backwards(by []arrow.ArrayData, rows *chunk.Chunk, row int) err
 	return &runtime.Error{
 		Code: runtime.ErrInput,
 		Row:  rows.FirstRow + int64(row) + 1,
-		Message: fmt.Sprintf("the input is declared sorted, but the key %s is less than the one before it",
-			Describe(c.key.Names, by, row)),
+		Message: fmt.Sprintf("the %s is declared sorted, but the key %s is less than the one before it",
+			c.key.Input, Describe(c.key.Names, by, row)),
 	}
 }
 

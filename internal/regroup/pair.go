@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/chunk"
@@ -21,9 +22,10 @@ type Side struct {
 	Types []arrow.DataType
 }
 
-// Step gives both sides the same run of ordinals, ending on a group's end. It calls the two yields
-// at the same time, as either side's last group may be of any size and be read first.
-type Step func(yields [2]chunk.Yield) error
+// Step gives both sides the same run of ordinals, ending on a group's end. It calls put for the two
+// sides at the same time, as either side's last group may be of any size and be read first. If one
+// side fails, the other's context ends.
+type Step func(put func(ctx context.Context, side int, c *chunk.Chunk) error) error
 
 // Pair merges two grouped streams by key. A side that lacks a key gets an empty group. It buffers
 // no rows: each calls its Step once, before the next is made.
@@ -49,13 +51,17 @@ func Pair(ctx context.Context, mem memory.Allocator, inputs [2]Side, each func(g
 		}
 		groups := heads[0].Groups()
 		ordinal += uint64(groups)
-		err = each(groups, func(yields [2]chunk.Yield) error {
-			left, right := heads[0], heads[1]
-			heads = [2]*chunk.Chunk{}
-			done := make(chan error)
-			go func() { done <- chunk.Guard(func() error { return sides[1].send(ctx, right, yields[1]) }) }()
-			err := chunk.Guard(func() error { return sides[0].send(ctx, left, yields[0]) })
-			return cmp.Or(err, <-done)
+		err = each(groups, func(put func(context.Context, int, *chunk.Chunk) error) error {
+			both, ctx := errgroup.WithContext(ctx)
+			for i, head := range heads {
+				heads[i] = nil
+				both.Go(func() error {
+					return chunk.Guard(func() error {
+						return sides[i].send(ctx, head, func(c *chunk.Chunk) error { return put(ctx, i, c) })
+					})
+				})
+			}
+			return both.Wait()
 		})
 		chunk.ReleaseAll(heads[:])
 		if err != nil {

@@ -1,7 +1,9 @@
 package regroup
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -84,8 +86,8 @@ func numbered(c *chunk.Chunk, from, to int) *chunk.Chunk {
 	return out
 }
 
-// Incoming chunks are copied together until they reach one of these. The copy frees their input
-// batches, and keeps the number of sources for a gather low.
+// Incoming chunks are copied together until they reach one of these. That keeps the number of
+// sources for a gather low.
 const (
 	packRows   = 1 << 16
 	packBytes  = 4 << 20
@@ -134,6 +136,10 @@ func (s *sorter) add(c *chunk.Chunk) error {
 		if err := s.pack(); err != nil {
 			return err
 		}
+	} else if len(s.loose) > chunk.Borrowed {
+		if err := c.Unpin(s.space.Mem); err != nil {
+			return err
+		}
 	}
 	if s.held > s.space.Budget {
 		return s.spill()
@@ -145,12 +151,20 @@ func (s *sorter) pack() error {
 	if len(s.loose) == 0 {
 		return nil
 	}
-	c, err := chunk.Concat(s.space.Mem, s.loose)
-	if err != nil {
+	defer func() {
+		chunk.ReleaseAll(s.loose)
+		s.loose, s.looseRows, s.looseBytes = s.loose[:0], 0, 0
+	}()
+	return s.packTogether(s.loose)
+}
+
+func (s *sorter) packTogether(chunks []*chunk.Chunk) error {
+	c, err := chunk.Concat(s.space.Mem, chunks)
+	if half := len(chunks) / 2; errors.Is(err, arrays.ErrOverflow) && half > 0 {
+		return cmp.Or(s.packTogether(chunks[:half]), s.packTogether(chunks[half:]))
+	} else if err != nil {
 		return err
 	}
-	chunk.ReleaseAll(s.loose)
-	s.loose, s.looseRows, s.looseBytes = s.loose[:0], 0, 0
 	span := s.span(c)
 	s.packed, s.spans, s.held = append(s.packed, c), append(s.spans, span), s.held+span.List.Size()
 	return nil

@@ -64,10 +64,6 @@ func (j *joiner) split(c *chunk.Chunk, yield chunk.Yield) error {
 	return nil
 }
 
-// borrowedPieces is how many pieces are held as slices. Later ones are copied, because a slice
-// pins its whole input batch, unused columns too.
-const borrowedPieces = 16
-
 func (j *joiner) add(piece *chunk.Chunk) error {
 	j.pieces = append(j.pieces, piece)
 	for i, limit := range j.caps {
@@ -75,15 +71,10 @@ func (j *joiner) add(piece *chunk.Chunk) error {
 			return limit.Exceeded(piece)
 		}
 	}
-	if len(j.pieces) <= borrowedPieces {
+	if len(j.pieces) <= chunk.Borrowed {
 		return nil
 	}
-	copied, err := chunk.Concat(j.mem, []*chunk.Chunk{piece})
-	if err == nil {
-		piece.Columns, copied.Columns = copied.Columns, piece.Columns
-		copied.Release()
-	}
-	return err
+	return piece.Unpin(j.mem)
 }
 
 func (j *joiner) join(yield chunk.Yield) error {

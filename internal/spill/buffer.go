@@ -30,10 +30,6 @@ type entry struct {
 	block  Block
 }
 
-// borrowedEntries is how many chunks are held as they came. Later ones are copied, because a slice
-// pins its whole input batch, which the budget does not see.
-const borrowedEntries = 16
-
 // NewBuffer returns an empty Buffer.
 func (s Space) NewBuffer() *Buffer { return &Buffer{file: s.NewFile()} }
 
@@ -51,7 +47,7 @@ func (b *Buffer) Add(c *chunk.Chunk) error {
 	}
 	spill := len(b.entries) > 0 && b.held+e.size > b.file.space.Budget
 	var err error
-	if !spill && len(b.entries) < borrowedEntries {
+	if !spill && len(b.entries) < chunk.Borrowed {
 		e.rows = c.Slice(0, c.Rows)
 	} else if e.rows, err = chunk.Concat(b.file.space.Mem, []*chunk.Chunk{c}); err != nil {
 		return err
