@@ -38,11 +38,6 @@ func loadCases(t *testing.T) map[string][]step {
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	cases := loadCases(t)
-	for name, numbers := range pendingSteps {
-		if slices.Max(numbers) > len(cases[name]) {
-			t.Errorf("a pending step of %s does not exist", name)
-		}
-	}
 	for _, guest := range conformanceGuests {
 		for _, engine := range engines() {
 			t.Run(filepath.Base(guest)+"/"+engine, func(t *testing.T) {
@@ -66,9 +61,6 @@ func runCase(t *testing.T, module, name string, steps []step, flags map[string]s
 	dir, state := filepath.Join(conformanceDir, "cases", name), t.TempDir()
 	for i, s := range steps {
 		passed := t.Run(fmt.Sprint("step", i+1), func(t *testing.T) {
-			if slices.Contains(pendingSteps[name], i+1) {
-				t.Skip("listed in pendingSteps")
-			}
 			output := filepath.Join(t.TempDir(), "out.arrows")
 			args := []string{"run", module, "-o", output}
 			for _, arg := range s.Args {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -149,4 +150,13 @@ func wantFiles(t *testing.T, dir string, count int) {
 	if len(entries) != count {
 		t.Errorf("the folder holds %v, want %d files", entries, count)
 	}
+}
+
+// process runs the test binary as the command.
+func process(t *testing.T, args ...string) (cmd *exec.Cmd, stderr *bytes.Buffer) {
+	self, err := os.Executable()
+	check(t, err)
+	cmd, stderr = exec.CommandContext(t.Context(), self, args...), new(bytes.Buffer)
+	cmd.Env, cmd.Stderr = append(os.Environ(), asCommand+"=1"), stderr
+	return cmd, stderr
 }

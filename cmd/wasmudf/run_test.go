@@ -48,7 +48,7 @@ func TestStats(t *testing.T) {
 		wantOutput(t, "k,total\na,3\nb,4\n")
 	var got map[string]float64
 	check(t, json.Unmarshal([]byte(contentOf(t, path)), &got))
-	if len(got) != 8 || got["rows_in"] != 3 || got["rows_out"] != 2 || got["groups"] != 2 || got["batches"] < 1 || got["guest_peak_bytes"] < 1<<16 {
+	if len(got) != 9 || got["rows_in"] != 3 || got["rows_out"] != 2 || got["groups"] != 2 || got["batches"] < 1 || got["guest_peak_bytes"] < 1<<16 {
 		t.Errorf("got %v", got)
 	}
 }

@@ -3,23 +3,13 @@
 package main
 
 import (
-	"bytes"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 )
-
-func process(t *testing.T, args ...string) (cmd *exec.Cmd, stderr *bytes.Buffer) {
-	self, err := os.Executable()
-	check(t, err)
-	cmd, stderr = exec.CommandContext(t.Context(), self, args...), new(bytes.Buffer)
-	cmd.Env, cmd.Stderr = append(os.Environ(), asCommand+"=1"), stderr
-	return cmd, stderr
-}
 
 func TestInterruptCleansUp(t *testing.T) {
 	t.Parallel()

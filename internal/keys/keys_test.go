@@ -2,6 +2,7 @@ package keys
 
 import (
 	"bytes"
+	"encoding/hex"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -72,6 +73,33 @@ func TestSortIsStable(t *testing.T) {
 			if got := int(item.List*rows + item.Row); got != want[i] {
 				t.Fatalf("place %d has row %d, want %d", i, got, want[i])
 			}
+		}
+	}
+}
+
+// Stored state holds these bytes, so they never change.
+func TestStoredForm(t *testing.T) {
+	for _, c := range []struct {
+		t           arrow.DataType
+		value, want string
+	}{
+		{arrow.PrimitiveTypes.Int8, "null", "01"},
+		{arrow.FixedWidthTypes.Boolean, "true", "0201"},
+		{arrow.PrimitiveTypes.Int16, "-2", "027ffe"},
+		{arrow.PrimitiveTypes.Uint32, "258", "0200000102"},
+		{arrow.FixedWidthTypes.Timestamp_us, "1", "028000000000000001"},
+		{arrow.PrimitiveTypes.Float32, "-1.5", "02403fffff"},
+		{arrow.PrimitiveTypes.Float64, `"NaN"`, "02ffffffffffffffff"},
+		{&arrow.Decimal128Type{Precision: 5, Scale: 2}, `"0.01"`, "0280000000000000000000000000000001"},
+		{arrow.FixedWidthTypes.DayTimeInterval, `{"days": 1, "milliseconds": -1}`, "02800000017fffffff"},
+		{&arrow.FixedSizeBinaryType{ByteWidth: 2}, `"AQI="`, "020102"},
+		{arrow.BinaryTypes.String, `"a\u0000"`, "026100ff0000"},
+		{arrow.ListOf(arrow.PrimitiveTypes.Uint8), "[7, null]", "0202070100"},
+		{arrow.StructOf(arrow.Field{Name: "a", Type: arrow.PrimitiveTypes.Uint8}), `{"a": 7}`, "020207"},
+	} {
+		column := testkit.Array(t, memory.DefaultAllocator, c.t, "["+c.value+"]")
+		if got := hex.EncodeToString(NewEncoder([]arrow.ArrayData{column.Data()}, nil)(nil, 0)); got != c.want {
+			t.Errorf("%s of %s is %s, want %s", c.value, c.t, got, c.want)
 		}
 	}
 }

@@ -21,17 +21,38 @@ func manyKeys() string {
 	return text.String()
 }
 
+// runWithLittleDisk limits the size of files. That fails a write as a full disk does, and needs no privileges.
+func runWithLittleDisk(t *testing.T, cmd *exec.Cmd) {
+	shell, err := exec.LookPath("sh")
+	check(t, err)
+	cmd.Path, cmd.Args = shell, append([]string{"sh", "-c", `ulimit -f 200 && exec "$@"`, "sh"}, cmd.Args...)
+	cmd.Args = append(cmd.Args, "--engine", "wazero") // wasmtime keeps a guest's first memory in a file
+	_ = cmd.Run()
+}
+
+func TestFullDiskLosesNoState(t *testing.T) {
+	t.Parallel()
+	dir, out := t.TempDir(), t.TempDir()
+	args := []string{"-f", "distinct_pages()", "--group-by", "user", "--state", dir, "-o", filepath.Join(out, "out.csv")}
+	warm(t, "user,page\nada,/\n", append([]string{"run", built(t, goGuest), "-"}, args...)...).wantOutput(t, "")
+	state, output := dump(t, dir), contentOf(t, filepath.Join(out, "out.csv"))
+
+	input := tempFile(t, "in.csv", "user,page\n"+strings.TrimPrefix(manyKeys(), "k,n\n"))
+	cmd, stderr := process(t, append([]string{"run", built(t, goGuest), input}, args...)...)
+	runWithLittleDisk(t, cmd)
+	outcome{status: cmd.ProcessState.ExitCode(), stderr: stderr.String()}.wantFailure(t, exitLimit, "no room for the state in "+dir)
+	if wantFiles(t, out, 1); dump(t, dir) != state || contentOf(t, filepath.Join(out, "out.csv")) != output {
+		t.Error("the failed run changed the state or the output")
+	}
+}
+
 func TestFullDiskWhileSpilling(t *testing.T) {
 	t.Parallel()
 	spill, out := t.TempDir(), t.TempDir()
 	cmd, stderr := process(t, "run", built(t, goGuest), tempFile(t, "in.csv", manyKeys()),
 		"-f", "total(n)", "--group-by", "k", "--group-memory", "64KiB", "-o", filepath.Join(out, "out.csv"))
-	// A limit on the size of files fails a write as a full disk does, and needs no privileges.
-	shell, err := exec.LookPath("sh")
-	check(t, err)
-	cmd.Path, cmd.Args = shell, append([]string{"sh", "-c", `ulimit -f 1000 && exec "$@"`, "sh"}, cmd.Args...)
 	cmd.Env = append(cmd.Env, "TMPDIR="+spill)
-	_ = cmd.Run()
+	runWithLittleDisk(t, cmd)
 	outcome{status: cmd.ProcessState.ExitCode(), stderr: stderr.String()}.wantFailure(t, exitLimit, "cannot spill rows", spill, "TMPDIR")
 	wantFiles(t, spill, 0)
 	wantFiles(t, out, 0)
