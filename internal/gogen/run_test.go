@@ -108,6 +108,16 @@ func TestPanicNamesPlaceAndLine(t *testing.T) {
 	})
 }
 
+func TestRowsBeforeAPanicGoOn(t *testing.T) {
+	eachEngine(t, func(g guest) {
+		nested := func(name string, arg any) handlers.Arg { return handlers.Nested(g.call(name, arg).Calls[0]) }
+		// pick panics on row 3, and from_ten makes half refuse row 2. A null takes pick through its other loop.
+		for _, rows := range []string{"1,0 1,1 1,3", "1,null 1,1 1,3"} {
+			g.check(g.call("half", nested("from_ten", nested("pick", "v"))), keyed(g, rows), "half: row 2: negative")
+		}
+	})
+}
+
 func TestEndlessInputCanBeLeft(t *testing.T) {
 	eachEngine(t, func(g guest) {
 		got := g.run(g.call("limit", handlers.Constant(3)), repeat(keyed(g, "1,1 2,2"), math.MaxInt))

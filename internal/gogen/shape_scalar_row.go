@@ -64,7 +64,7 @@ func (l scalarLoop) general(isNull string) {
 
 // dense stores numbers straight into the output, with no check for each row.
 func (l scalarLoop) dense() {
-	l.g.line("_out := %s.Extend(_n)[:_n]", l.out.at)
+	l.g.line("_out := %s.Extend(_n)[:_n]\n_c.BeginDense(_first)", l.out.at)
 	slices := l.open()
-	l.g.line("_out[_i] = %s\n}\n_c.AddBatch(_n)", l.call(slices, nil))
+	l.g.line("_out[_i] = %s\n}\n_c.EndDense(_n)", l.call(slices, nil))
 }

@@ -30,6 +30,8 @@ type Call struct {
 	rows, maxRows   int
 	bytes, maxBytes int // bytes leaves out what varies in size
 	rowBytes        int
+	dense           bool  // between BeginDense and EndDense
+	denseFirst      int64 // the place of its first row
 	parents         []uint32
 	errors          []cRowError
 	messages        []string // keeps alive what errors points at
@@ -59,6 +61,23 @@ func (c *Call) Add(varying int) bool {
 // AddBatch counts n rows that were written at once.
 func (c *Call) AddBatch(n int) { c.rows += n }
 
+// BeginDense starts a loop that writes a row for each Place from first on, and counts none of them.
+func (c *Call) BeginDense(first int64) { c.dense, c.denseFirst = true, first }
+
+// EndDense counts the n rows of that loop.
+func (c *Call) EndDense(n int) {
+	if c.dense {
+		c.rows, c.dense = c.rows+n, false
+	}
+}
+
+// flushFinished emits the rows before a failure. A later call in the pass may fail on one of them,
+// as it would have with smaller batches.
+func (c *Call) flushFinished() bool {
+	c.EndDense(int(c.Place - c.denseFirst))
+	return c.Flush()
+}
+
 // AddParent names the input row of a table function's next row.
 func (c *Call) AddParent(row int) { c.parents = append(c.parents, uint32(row)) }
 
@@ -80,7 +99,7 @@ func (c *Call) RowError(err error) {
 // Fail emits the rows that came before err, and ends the call with it. It returns only after a
 // stop, when input is cut short and errors mean nothing.
 func (c *Call) Fail(err error) {
-	if c.Flush() {
+	if c.flushFinished() {
 		hostFail(failError, c.Place, err.Error())
 	}
 	c.finish() // drops a row that was written but not counted
@@ -110,7 +129,7 @@ func (c *Call) Flush() bool {
 	}
 	c.emit.size = uint32(unsafe.Sizeof(c.emit))
 	rows := c.finish().c
-	if rows.length > int64(c.rows) { // a spoiled row is ending the call
+	if rows.length > int64(c.rows) { // a failure is ending the call
 		rows.length, rows.nullCount = int64(c.rows), unknownCount
 	}
 	c.emit.rows = addrOf(rows)

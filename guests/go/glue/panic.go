@@ -11,14 +11,24 @@ import (
 // These hold no code of the user's, even if they lie in the user's module.
 const (
 	sdkFolder     = "github.com/wasmudf/wasmudf/guests/go/"
+	glueFolder    = sdkFolder + "glue/"
 	generatedFile = "wasmudf_glue.go"
 )
 
-// reportPanic, when deferred, hands a panic to the host.
+// reportPanic, when deferred, hands a panic to the host. The finished rows go first, unless the
+// panic may have left a row half written. Writers call no user code, so they were not at work if
+// that is where it started.
 func (c *Call) reportPanic() {
-	if value := recover(); value != nil {
-		hostFail(failPanic, c.Place, "panic: "+describe(value)+userLine())
+	value := recover()
+	if value == nil {
+		return
 	}
+	line, inGlue := panicOrigin()
+	message := "panic: " + describe(value) + line
+	if !inGlue {
+		c.flushFinished()
+	}
+	hostFail(failPanic, c.Place, message)
 }
 
 // describe prints a panic's value without fmt.Sprint, whose reflection would make every guest larger.
@@ -48,18 +58,23 @@ func describe(value any) string {
 	return "a value that has no Error or String method"
 }
 
-// userLine names the innermost line of the user's module on the panicking stack. Guests are built
-// with -trimpath, so a file's name starts with its package's import path.
-func userLine() string {
+// panicOrigin names the innermost line of the user's module on the panicking stack, and tells
+// whether glue was running above it. Guests are built with -trimpath, so a file's name starts with
+// its package's import path.
+func panicOrigin() (line string, inGlue bool) {
+	const ownFrames = 3 // runtime.Callers, this function and reportPanic
 	callers := make([]uintptr, 256)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	frames := runtime.CallersFrames(callers[:runtime.Callers(ownFrames, callers)])
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
 		file := strings.TrimPrefix(frame.File, module.Package+"/")
-		if strings.HasPrefix(frame.File, module.Path+"/") && !strings.HasPrefix(frame.File, sdkFolder) && file != generatedFile {
-			return " (at " + file + ":" + strconv.Itoa(frame.Line) + ")"
+		switch {
+		case file == generatedFile || strings.HasPrefix(frame.File, glueFolder):
+			inGlue = true
+		case strings.HasPrefix(frame.File, module.Path+"/") && !strings.HasPrefix(frame.File, sdkFolder):
+			return " (at " + file + ":" + strconv.Itoa(frame.Line) + ")", inGlue
 		}
 	}
-	return ""
+	return "", true
 }

@@ -16,6 +16,11 @@ var (
 //wasmudf:export
 func pick(v int64) int64 { return []int64{10, 20, 30}[v] }
 
+// fromTen is negative for all of pick's values but the first.
+//
+//wasmudf:export
+func fromTen(v int64) int64 { return 10 - v }
+
 //wasmudf:export
 func half(v int64) (int64, error) {
 	if v < 0 {
