@@ -105,7 +105,17 @@ func summary(f abi.Function) string {
 	}
 	part("constants", f.Constants...)
 	for _, v := range f.State {
-		part(string(v.Kind)+" "+v.Name, v.Value)
+		if v.Key != nil {
+			part(string(v.Kind)+" "+v.Name, *v.Key, v.Value)
+		} else {
+			part(string(v.Kind)+" "+v.Name, v.Value)
+		}
+		if v.TTLMillis != 0 {
+			s += fmt.Sprint(" ttl ", v.TTLMillis)
+		}
+	}
+	if f.Timers {
+		s += " timers"
 	}
 	return s + " -> " + brief(f.Result)
 }
@@ -114,6 +124,7 @@ const (
 	mark    = "//wasmudf:export\n"
 	rowType = "\ntype R struct{ V int }"
 	rows    = "\nfunc (*F) Rows(_ udf.Context, k string, rows iter.Seq[struct{}]) iter.Seq[struct{ N int }]"
+	timer   = "\nfunc (*F) Timer(_ udf.Context, k "
 )
 
 func TestInference(t *testing.T) {
@@ -160,6 +171,12 @@ func TestInference(t *testing.T) {
 		{mark + "func F(v iter.Seq[struct{ At udf.Column[time.Time] `udf:\",zoneless\"` }]) int", "grouped_agg_iter f(at:tsu:?) -> l"},
 		{"//wasmudf:export k:unit=ms\ntype F struct{ At udf.Value[time.Time] `udf:\",unit=s\"` }\nfunc (F) Rows(_ udf.Context, k udf.Date, r iter.Seq[R]) []R" + rowType,
 			"stateful f() key k:tdm input +s<v:l> value at tss:UTC -> +s<v:l>"},
+		{mark + "type F struct{ L udf.List[time.Time] `udf:\"seen,ttl=1h,unit=s\"`; M udf.Map[time.Time, struct{}] `udf:\",key.unit=ms,ttl=5ms\"` }" + rows,
+			"stateful f() key k:u input +s list seen tss:UTC ttl 3600000 map m tsm:UTC +s ttl 5 -> +s<n:l>"},
+		{mark + "type F struct{}" + rows + timer + "string, at time.Time) ([]struct{ N int }, error)", "stateful f() key k:u input +s timers -> +s<n:l>"},
+		{mark + "type F struct{}" + rows + timer + "string, at time.Time)", "stateful f() key k:u input +s timers -> +s<n:l>"},
+		{"//wasmudf:export schema=S\ntype F struct{}\nfunc (F) Rows(_ udf.Context, k struct{}, r iter.Seq[udf.Batch]) udf.Batch" +
+			timer + "struct{}, at time.Time) iter.Seq[udf.Batch]\nfunc S(udf.Schema) udf.Schema", "stateful f() input * timers -> *"},
 		{mark + "func F(a map[[2]byte]int, b struct{ udf.Interval }) map[udf.Interval]map[[2]byte]udf.Null",
 			"scalar f(a:+m<entries:+s<key:w:2 value:l>> b:+s<interval:tin>) -> +m<entries:+s<key:tin value:+m<entries:+s<key:w:2 value:n?>>>>"},
 	} {
@@ -282,6 +299,23 @@ func TestErrors(t *testing.T) {
 		{mark + "type F struct{}" + rows + "\nfunc (F) InitialState(_ udf.Context, k int, r F)", "f.go:3: F: method InitialState: its key is int, but that of Rows is string"},
 		{mark + "type F struct{ N *udf.Value[int] }" + rows, "f.go:3: F: field N: a state variable must be a field of the struct itself"},
 		{mark + "type F struct{ N udf.Value[*int] }" + rows, "f.go:3: F: field N: a Value can always be absent: use udf.Value[int]"},
+		{mark + "type F struct{ N []udf.List[int] }" + rows, "f.go:3: F: field N: a state variable must be a field of the struct itself"},
+		{mark + "type F struct{ N udf.List[*int] }" + rows, "f.go:3: F: field N: a list in state holds no nulls, so no *int"},
+		{mark + "type F struct{ N udf.Map[int, *int] }" + rows, "f.go:3: F: field N: a map in state holds no nulls, so no *int"},
+		{mark + "type F struct{ N udf.List[udf.List[int]] }" + rows, "f.go:3: F: field N: udf.List[int] can't be used as a value"},
+		{mark + "type F struct{ N udf.Map[*int, int] }" + rows, "f.go:3: F: field N: the keys of a Map can't be null"},
+		{mark + "type F struct{ N udf.Map[[2]struct{}, int] }" + rows, "f.go:3: F: field N: all keys of type [2]struct{} are the same"},
+		{mark + "type F struct{ N udf.Map[udf.Decimal, int] }" + rows, "f.go:3: F: field N: the keys, whose options start with \"key.\": a decimal needs a scale"},
+		{mark + "type F struct{ N udf.List[int] `udf:\",ttl=1d\"` }" + rows, "f.go:3: F: field N: ttl=1d: it must be a positive duration in whole milliseconds"},
+		{mark + "type F struct{ N udf.List[int] `udf:\",ttl=0s\"` }" + rows, "f.go:3: F: field N: ttl=0s: it must be"},
+		{mark + "type F struct{ N udf.List[int] `udf:\",ttl=1500us\"` }" + rows, "f.go:3: F: field N: ttl=1500us: it must be"},
+		{mark + "type F struct{ N udf.List[struct{ A int `udf:\",ttl=1s\"` }] }" + rows, "f.go:3: F: field N: field A: the option ttl does not apply to int"},
+		{mark + "type F struct{ N int `udf:\",ttl=1s\"` }" + rows, "f.go:3: F: field N has a udf tag but is not stored"},
+		{mark + "type F struct{}" + rows + timer + "int, at time.Time)", "f.go:3: F: method Timer: its key is int, but that of Rows is string"},
+		{mark + "type F struct{}" + rows + timer + "string, at int64)", "f.go:3: F: method Timer: parameter at must be a time.Time, not int64"},
+		{mark + "type F struct{}" + rows + timer + "string, at time.Time, n int)", "f.go:3: F: method Timer: after the time it must take all the constants of Rows, or none"},
+		{mark + "type F struct{}" + rows + timer + "string, at time.Time) int", "f.go:3: F: method Timer: it must return iter.Seq[Out] or"},
+		{mark + "type F struct{}" + rows + timer + "string, at time.Time) []F", "f.go:3: F: method Timer: it gives rows of m.F, but Rows gives struct{N int}"},
 		{mark + "type F struct{ N, n udf.Value[int] }" + rows, "f.go:3: F: two state variables are named n"},
 	} {
 		if _, err := generateFrom(t, withBodies(c.source)); err == nil || !strings.HasPrefix(err.Error(), c.want) {

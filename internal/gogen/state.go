@@ -3,6 +3,7 @@ package gogen
 import (
 	"fmt"
 	"go/types"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,9 @@ func (g *function) declareVariables(self string, t types.Type) (held []string, e
 		if kind == "" {
 			if holdsVariable(field.Type(), nil) {
 				return nil, fmt.Errorf("field %s: a state variable must be a field of the struct itself, not behind a pointer or inside another type", field.Name())
+			}
+			if tag := reflect.StructTag(s.Tag(i)).Get("udf"); tag != "" && tag != skipTag {
+				return nil, fmt.Errorf("field %s has a udf tag but is not stored: make it a udf.Value, udf.List or udf.Map", field.Name())
 			}
 			continue
 		}

@@ -17,19 +17,6 @@ func ExampleNewColumn() {
 	// [1 3]
 }
 
-func ExampleValue() {
-	var count udf.Value[int64]
-	fmt.Println(count.Get())
-	count.Set(3)
-	fmt.Println(count.Get())
-	count.Clear()
-	fmt.Println(count.Get())
-	// Output:
-	// 0 false
-	// 3 true
-	// 0 false
-}
-
 func TestSlice(t *testing.T) {
 	values, nulls := []int{0, 1, 2, 3, 4}, []bool{true, false, false, true, false}
 	c := udf.NewColumn(values, nulls)
@@ -51,9 +38,10 @@ func TestSlice(t *testing.T) {
 func TestMisusePanics(t *testing.T) {
 	c := udf.NewColumn(make([]int, 2, 8), make([]bool, 2))
 	for name, misuse := range map[string]func(){
-		"too few nulls":       func() { udf.NewColumn([]int{1, 2}, []bool{true}) },
-		"IsNull past the end": func() { c.IsNull(2) },
-		"Slice past the end":  func() { c.Slice(0, 3) },
+		"too few nulls":           func() { udf.NewColumn([]int{1, 2}, []bool{true}) },
+		"IsNull past the end":     func() { c.IsNull(2) },
+		"a zero Context's timers": func() { udf.Context{}.Timers() },
+		"Slice past the end":      func() { c.Slice(0, 3) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer func() {
@@ -63,15 +51,5 @@ func TestMisusePanics(t *testing.T) {
 			}()
 			misuse()
 		})
-	}
-}
-
-func TestZeroContextHasNoClocks(t *testing.T) {
-	var ctx udf.Context
-	if at, ok := ctx.ProcessingTime(); ok {
-		t.Errorf("processing time is %v", at)
-	}
-	if at, ok := ctx.Watermark(); ok {
-		t.Errorf("watermark is %v", at)
 	}
 }
