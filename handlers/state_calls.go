@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"context"
 	"errors"
 
 	"github.com/wasmudf/wasmudf/abi"
@@ -14,6 +15,8 @@ import (
 type stateCalls struct {
 	call  *call
 	batch *keyed.Batch
+	// stopping ends when no more output is wanted.
+	stopping context.Context
 	// groups is the chunk that was delivered last, or nil.
 	groups *chunk.Chunk
 	encode keys.Encoder
@@ -31,6 +34,9 @@ func (s *stateCalls) use(groups *chunk.Chunk) {
 // with makes a call on a group's key, and ties its error to that group.
 func (s *stateCalls) with(group uint64, call func(key []byte) error) error {
 	if s.groups == nil || group < s.groups.FirstGroup || group >= s.groups.EndGroup() {
+		if s.stopping.Err() != nil {
+			return nil // its stream was cut short, and nothing will be committed
+		}
 		return s.call.broke("it used the state of group %d, which is not in the batch that it got last", group)
 	}
 	if s.after != group+1 {

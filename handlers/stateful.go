@@ -85,7 +85,7 @@ var streamOrder = []abi.Stream{abi.StreamInitial, abi.StreamInput, abi.StreamTim
 
 func statefulContract(r *guestRun) contract {
 	c := r.call
-	calls := &stateCalls{call: c, batch: c.planner.batch.Batch}
+	calls := &stateCalls{call: c, batch: c.planner.batch.Batch, stopping: r.ctx}
 	if c.request.Initial == nil {
 		r.cursors[abi.StreamInitial].pull = nil
 	}
