@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -17,7 +18,16 @@ import (
 // stopGrace is how long an interrupted command gets to clean up.
 const stopGrace = 3 * time.Second
 
+// ballast is never touched, so it takes no memory. It keeps a small heap from being collected all the time.
+var ballast []byte
+
 func main() {
+	// The heap is mostly rows, which cost the collector nothing to scan. By default it would let
+	// garbage double what --group-memory allows.
+	if os.Getenv("GOGC") == "" {
+		ballast = make([]byte, 128<<20)
+		debug.SetGCPercent(25)
+	}
 	// A closed pipe must fail the write and not kill the process, or temporary files would stay.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 

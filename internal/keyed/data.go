@@ -30,7 +30,9 @@ func (b *Batch) read(key []byte) ([]byte, bool, error) {
 }
 
 func (b *Batch) remember(key, value []byte, found bool) {
-	b.last = lastRead{append(b.last.key[:0], key...), append(b.last.value[:0], value...), found}
+	b.last.key = append(b.last.key[:0], key...)
+	b.last.value = append(b.last.value[:0], value...)
+	b.last.found = found
 }
 
 // write sets a data key, or deletes it if value is nil.
@@ -75,7 +77,7 @@ func (b *Batch) deleteRecord(key []byte) error {
 // unindex takes the record at key, if there is one, out of the expiry index.
 func (b *Batch) unindex(key []byte) error {
 	old, found, err := b.read(key)
-	if !found {
+	if _, ok := lasting(old); !found || ok {
 		return err
 	}
 	r, err := readRecord(old)

@@ -62,6 +62,14 @@ func (r record) append(out []byte) []byte {
 	return append(appendTime(binary.AppendUvarint(out, uint64(r.version)<<1|1), r.expiry), r.value...)
 }
 
+// lasting is a quick test for the usual record: one that never expires, with one byte before its value.
+func lasting(in []byte) (version int, ok bool) {
+	if len(in) == 0 {
+		return 0, false
+	}
+	return int(in[0] >> 1), in[0]&0x81 == 0
+}
+
 func readRecord(in []byte) (record, error) {
 	head, n := binary.Uvarint(in)
 	r := record{version: int(head >> 1), expires: head&1 != 0}

@@ -44,6 +44,9 @@ func (b *Batch) Get(group []byte, variable uint32, own []byte) ([]byte, bool, er
 }
 
 func (v *variable) decode(stored []byte) ([]byte, error) {
+	if version, ok := lasting(stored); ok && version == len(v.shapes)-1 {
+		return stored[1:], nil
+	}
 	r, err := readRecord(stored)
 	if err != nil {
 		return nil, err

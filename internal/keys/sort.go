@@ -119,6 +119,9 @@ func (s *Sorter) Sort(spans []Span) []Item {
 	return items
 }
 
+// Trim lets go of the memory that only sorting needs. The last result stays valid.
+func (s *Sorter) Trim() { s.spare, s.items = nil, nil }
+
 // sort orders items whose keys agree before depth, and whose words hold the 8 bytes from there.
 func (s *Sorter) sort(items, spare []Item, depth int) {
 	// Long equal keys would recurse once for every 8 bytes, so the largest tie is taken by the loop.

@@ -81,7 +81,7 @@ func (s *sorter) merge(runs [][]spill.Block, yield chunk.Yield) error {
 			return nil
 		}
 		limitSpans(heads, spans)
-		if err := s.sortSpans(heads, spans, yield); err != nil {
+		if err := s.yieldItems(heads, s.keys.Sort(spans), yield); err != nil {
 			return err
 		}
 	}

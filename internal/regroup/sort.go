@@ -112,6 +112,8 @@ type sorter struct {
 	spans                 []keys.Span
 	// held is the memory that sorting the loose and packed rows takes.
 	held int
+	// draining says that no more rows will come.
+	draining bool
 
 	// runs are sorted, and in the order of their input.
 	file *spill.File
@@ -179,15 +181,19 @@ func (s *sorter) sortHeld(yield chunk.Yield) error {
 	if err := s.pack(); err != nil {
 		return err
 	}
-	err := s.sortSpans(s.packed, s.spans, yield)
+	items := s.keys.Sort(s.spans)
+	if s.spans = nil; s.draining && len(items) > packRows {
+		s.keys.Trim()
+	}
+	err := s.yieldItems(s.packed, items, yield)
 	chunk.ReleaseAll(s.packed)
-	s.packed, s.spans, s.held = nil, nil, 0
+	s.packed, s.held = nil, 0
 	return err
 }
 
-// sortSpans yields the rows of spans, which go with sources, in order.
-func (s *sorter) sortSpans(sources []*chunk.Chunk, spans []keys.Span, yield chunk.Yield) error {
-	for items := range slices.Chunk(s.keys.Sort(spans), outputRows) {
+// yieldItems yields the sources' rows in a sorted order.
+func (s *sorter) yieldItems(sources []*chunk.Chunk, sorted []keys.Item, yield chunk.Yield) error {
+	for items := range slices.Chunk(sorted, outputRows) {
 		s.picks = s.picks[:0]
 		for _, item := range items {
 			s.picks = append(s.picks, arrays.Run{Source: int32(item.List), Len: 1, Start: int(item.Row)})
@@ -205,13 +211,13 @@ func (s *sorter) sortSpans(sources []*chunk.Chunk, spans []keys.Span, yield chun
 // drain yields all rows in order, and leaves the sorter empty.
 func (s *sorter) drain(yield chunk.Yield) error {
 	defer s.reset()
-	if len(s.runs) == 0 {
+	if s.draining = true; len(s.runs) == 0 {
 		return s.sortHeld(yield)
 	}
 	if err := s.spill(); err != nil {
 		return err
 	}
-	s.keys = keys.Sorter{} // the merge needs far less
+	s.keys.Trim() // the merge needs far less
 	return s.mergeAll(yield)
 }
 
@@ -220,5 +226,5 @@ func (s *sorter) reset() {
 	chunk.ReleaseAll(s.packed)
 	s.file.Close()
 	s.loose, s.packed, s.spans, s.runs = nil, nil, nil, nil
-	s.looseRows, s.looseBytes, s.held = 0, 0, 0
+	s.looseRows, s.looseBytes, s.held, s.draining = 0, 0, 0, false
 }

@@ -104,7 +104,12 @@ func (s *Shape) head(in []byte) (flat []byte, parts int, null bool, rest []byte,
 }
 
 // Check says what is wrong with a value, if anything.
-func (s *Shape) Check(value []byte) error { return s.whole(value, nil, false) }
+func (s *Shape) Check(value []byte) error {
+	if len(value) == s.width && s.width > 1 && !s.Field.Nullable {
+		return nil // any bytes of that length are a number
+	}
+	return s.whole(value, nil, false)
+}
 
 // CheckKey is Check, but also gives all NaNs one form and -0.0 that of 0.0, in place.
 func (s *Shape) CheckKey(key []byte) error { return s.whole(key, nil, true) }

@@ -8,7 +8,6 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"runtime/cgo"
 	"unsafe"
 
 	"github.com/wasmudf/wasmudf/abi"
@@ -20,6 +19,7 @@ import (
 var (
 	_ [C.SHIM_ENTRIES]struct{} = [len(wasm.Entries)]struct{}{}
 	_ [C.SHIM_PARAMS]uint64    = engine.Stack{}
+	_ [C.SHIM_GROW]struct{}    = [wasm.ImportGrow]struct{}{}
 )
 
 var exportNames = func() (names string) {
@@ -31,17 +31,17 @@ var exportNames = func() (names string) {
 
 type instance struct {
 	c       *C.shim_instance
-	handle  cgo.Handle
+	handle  int
 	host    engine.Host
 	stopped bool
 }
 
 func (m module) Instantiate(host engine.Host, maxMemory int64) (engine.Instance, error) {
 	in := &instance{host: host}
-	in.handle = cgo.NewHandle(in)
+	in.handle = live.add(in)
 	var c *C.shim_instance
 	if err := takeError(C.shim_instantiate(m.c, C.uintptr_t(in.handle), C.int64_t(maxMemory), cString(exportNames), &c)); err != nil {
-		in.handle.Delete()
+		live.remove(in.handle)
 		return nil, err
 	}
 	in.c = c
@@ -50,7 +50,7 @@ func (m module) Instantiate(host engine.Host, maxMemory int64) (engine.Instance,
 
 //export wasmudfImport
 func wasmudfImport(handle, f C.uintptr_t) C.bool {
-	in := cgo.Handle(handle).Value().(*instance)
+	in := live.get(int(handle))
 	in.stopped = !in.host.Import(wasm.Import(f), (*engine.Stack)(unsafe.Pointer(&in.c.stack)))
 	return C.bool(!in.stopped)
 }
@@ -105,5 +105,5 @@ func (in *instance) Countdown() int32 { return int32(C.shim_countdown(in.c)) }
 func (in *instance) Close() {
 	C.shim_instance_delete(in.c)
 	in.c = nil
-	in.handle.Delete()
+	live.remove(in.handle)
 }

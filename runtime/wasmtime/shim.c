@@ -28,6 +28,7 @@ enum { EXPORT_MEMORY = SHIM_ENTRIES, EXPORT_COUNTDOWN, EXPORTS };
 typedef struct {
   shim_instance shared; // first, so that a pointer to it is a pointer to the whole
   uintptr_t handle;
+  bool may_have_grown;
   size_t guest_stack;
   wasmtime_store_t *store;
   wasmtime_context_t *context;
@@ -117,7 +118,8 @@ static wasm_trap_t *call_host(void *env, wasmtime_caller_t *caller, wasmtime_val
   wasmtime_context_t *context = wasmtime_caller_context(caller);
   instance *in = wasmtime_context_get_data(context);
   for (size_t i = 0; i < count && i < SHIM_PARAMS; i++) in->shared.stack[i] = values[i].i64;
-  look_at_memory(in, context);
+  if (in->may_have_grown) look_at_memory(in, context);
+  in->may_have_grown = (uintptr_t)env == SHIM_GROW;
   if (!wasmudfImport(in->handle, (uintptr_t)env)) return wasmtime_trap_new("stopped", 7);
   if (count > 0) values[0].i64 = (uint32_t)in->shared.stack[0];
   return NULL;

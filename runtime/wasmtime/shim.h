@@ -10,6 +10,9 @@
 
 enum { SHIM_ENTRIES = 5, SHIM_PARAMS = 9, SHIM_FRAMES = 16 };
 
+// The import that the rewrite calls before each memory.grow.
+enum { SHIM_GROW = 1 };
+
 // Results of shim_call.
 enum { SHIM_OK, SHIM_TRAP, SHIM_ERROR, SHIM_SMALL_STACK };
 
