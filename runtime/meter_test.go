@@ -41,6 +41,10 @@ func TestMeteredCode(t *testing.T) {
 			(local.set $i (i32.const 9)) (br $l)) unreachable)
 			(local.set $j (i32.add (local.get $j) (local.get $i)))
 			(if (local.tee $arg (i32.sub (local.get $arg) (i32.const 1))) (then (local.set $i (i32.const 0)) (br $l))))`}, 10, 90, 11},
+		// The jump enters the loop at its condition. Each pass takes a step, and so does each refill.
+		{"backward jumps", wat{run: `(loop $l (block (block (block (br_table 0 1 2 (local.get $i)))
+			(local.set $i (i32.const 2)) (br $l)) ` + tally + `)
+			(if (i32.lt_u (local.get $j) (local.get $arg)) (then (local.set $i (i32.const 1)) (br $l))))`}, 100_000, 100_000, 100_008},
 		{"straight code", wat{run: strings.Repeat(tally, 2560)}, 0, 2560, 11},
 		{"checks can't be jumped over", wat{run: strings.Repeat(`(block (br_if 0 (local.get $arg)) `+tally+`)`, 2000)}, 0, 2000, 36},
 		{"recursion", wat{run: `(local.set $j (call $sum (local.get $arg)))`, extra: `(func $sum (param i32) (result i32)

@@ -24,7 +24,7 @@ const (
 	maxBody         = 1 << 20
 	maxBlocks       = 20_000
 	maxLoopDepth    = 100
-	maxLocals       = 49_999 // wasmtime takes 50,000, and the rewrite adds one
+	maxLocals       = 49_999 // wasmtime takes 50,000, and the meter adds one
 	maxBlocksLocals = 2_000_000
 
 	maxTotalLocals   = 5_000_000

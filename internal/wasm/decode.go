@@ -2,26 +2,6 @@ package wasm
 
 import "fmt"
 
-// instruction is one decoded instruction. bin[pos:end] are its immediates.
-type instruction struct {
-	op uint16
-	// value is the immediate of an i32.const, or a label, function or local.
-	value    uint32
-	pos, end uint32
-}
-
-// body is a decoded function.
-type body struct {
-	// groups counts the declarations of locals, which are in declared.
-	groups   int
-	declared []byte
-	locals   []byte // the letter of each one's type, parameters first
-	code     []instruction
-
-	blocks, loopDepth int
-	open              []uint16 // opcodes of the open blocks, while decoding
-}
-
 // checkBodies decodes every function, and applies the caps on code.
 func (m *module) checkBodies() {
 	var b body
@@ -41,7 +21,10 @@ func (m *module) checkBodies() {
 
 // decode reads the ith body into b, and reuses b's slices.
 func (m *module) decode(i int, b *body) {
-	*b = body{locals: b.locals[:0], code: b.code[:0], open: append(b.open[:0], opBlock)}
+	*b = body{
+		bin: m.bin, locals: b.locals[:0], code: b.code[:0], open: append(b.open[:0], opBlock),
+		addedImmediates: b.addedImmediates[:0], spare: b.spare,
+	}
 	m.within(m.bodies[i], func() {
 		b.locals = append(b.locals, m.types[m.funcs[len(m.imports)+i]].Params...)
 		b.groups = m.count(maxLocals, "locals in a function")

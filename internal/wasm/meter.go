@@ -30,15 +30,12 @@ type meter struct {
 // label is an open block of the original.
 type label struct {
 	op uint16
-	// at is the index of the instruction that opened it.
-	at int
 	// depth counts the labels around it in the output.
 	depth uint32
 	// wrapped marks a loop that has a second one around it in the output.
 	wrapped bool
 	// unpaid is the most that any branch to the end brings, and skipped what an if's other arm gets.
 	unpaid, skipped int
-	dispatch        *dispatch
 }
 
 func bulkShift(op uint16) (shift byte, bulk bool) {
@@ -63,7 +60,7 @@ func cost(op uint16) int {
 	if _, bulk := bulkShift(op); bulk || isCall(op) {
 		return 1 + entryCost
 	}
-	if op == opBlock || op == opLoop || op == opElse || op == opEnd {
+	if op == opBlock || op == opLoop || op == opElse || op == opEnd || op == opCheck {
 		return 0
 	}
 	return 1
@@ -72,12 +69,13 @@ func cost(op uint16) int {
 // function leaves the ith body, metered, in m.out.
 func (m *meter) function(i int) {
 	m.decode(i, &m.body)
+	m.body.restructure()
+	m.scratch = m.body.addLocal()
 	m.out, m.unlikely = m.out[:0], m.unlikely[:0]
 	m.out.count(m.body.groups + 1)
 	m.out.bytes(m.body.declared...)
-	m.out.bytes(1, typeI32)
-	m.scratch = uint32(len(m.body.locals))
-	m.labels = append(m.labels[:0], label{op: opBlock, at: -1})
+	m.out.bytes(byte(m.body.addedLocals), typeI32)
+	m.labels = append(m.labels[:0], label{op: opBlock})
 	m.unpaid = stepCost - entryCost
 
 	for i, in := range m.body.code {
@@ -96,7 +94,7 @@ func (m *meter) translate(i int, in instruction) {
 	top := &m.labels[len(m.labels)-1]
 	switch in.op {
 	case opBlock, opIf:
-		m.labels = append(m.labels, label{op: in.op, at: i, depth: top.depth + 1, skipped: m.unpaid})
+		m.labels = append(m.labels, label{op: in.op, depth: top.depth + 1, skipped: m.unpaid})
 		m.copy(in)
 	case opLoop:
 		m.loop(i, top.depth+1)
@@ -116,12 +114,12 @@ func (m *meter) translate(i int, in instruction) {
 		m.labels = m.labels[:len(m.labels)-1]
 		m.copy(in)
 	case opBr:
-		m.out.op(opBr, m.branch(m.shortcut(i)))
+		m.out.op(opBr, m.branch(in.value))
 		m.unpaid = 0
 	case opBrIf:
 		m.out.op(opBrIf, m.branch(in.value))
 	case opBrTable:
-		m.targets = m.appendTargets(m.targets[:0], in)
+		m.targets = m.body.appendLabels(m.targets[:0], in)
 		m.out.op(opBrTable, uint32(len(m.targets)-1))
 		for _, target := range m.targets {
 			m.out.u32(m.branch(target))
@@ -130,6 +128,8 @@ func (m *meter) translate(i int, in instruction) {
 	case opReturn, opUnreachable:
 		m.copy(in)
 		m.unpaid = 0
+	case opCheck:
+		m.check()
 	case opCall:
 		m.out.op(opCall, moved(in.value))
 	case opMemoryGrow:
@@ -149,16 +149,7 @@ func (m *meter) copy(in instruction) {
 	} else {
 		m.out.bytes(byte(in.op))
 	}
-	m.out.bytes(m.bin[in.pos:in.end]...)
-}
-
-// appendTargets appends the labels of a br_table. The default comes last.
-func (m *meter) appendTargets(targets []uint32, in instruction) []uint32 {
-	r := reader{bin: m.bin, pos: int(in.pos), end: int(in.end)}
-	for range r.u32() + 1 {
-		targets = append(targets, r.u32())
-	}
-	return targets
+	m.out.bytes(m.body.immediates(in)...)
 }
 
 // branch notes a branch to a label of the original, and returns the label's number in the output.
@@ -171,7 +162,7 @@ func (m *meter) branch(number uint32) uint32 {
 
 func (m *meter) loop(i int, depth uint32) {
 	in := m.body.code[i]
-	l := label{op: opLoop, at: i, depth: depth, dispatch: m.findDispatch(i)}
+	l := label{op: opLoop, depth: depth}
 	m.copy(in)
 	if code, tight := m.tightLoop(i); tight {
 		// The slow side goes in an outer loop, so that the inner one has no call to spill registers

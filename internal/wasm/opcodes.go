@@ -79,6 +79,8 @@ const (
 	opF64Const     = 0x44
 	opFirstNumeric = 0x45
 	opI32LtS       = 0x48
+	opI32LtU       = 0x49
+	opI32GeU       = 0x4f
 	opI32Sub       = 0x6b
 	opI32ShrU      = 0x76
 	opLastNumeric  = 0xc4
@@ -100,6 +102,9 @@ const (
 
 	prefixVector = 0xfd
 	opV128Const  = 0xfd0c
+
+	// opCheck is not WebAssembly. It asks the meter for a check.
+	opCheck = 0xffff
 )
 
 // unusedVectorOps are the gaps among the 256 SIMD instructions.

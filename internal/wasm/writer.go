@@ -12,6 +12,13 @@ func (w *writer) bytes(b ...byte) { *w = append(*w, b...) }
 
 func (w *writer) u32(v uint32) { *w = binary.AppendUvarint(*w, uint64(v)) }
 
+func (w *writer) s32(v int32) {
+	for ; v < -0x40 || v >= 0x40; v >>= 7 {
+		w.bytes(byte(v) | 0x80)
+	}
+	w.bytes(byte(v) & 0x7f)
+}
+
 func (w *writer) count(n int) { w.u32(uint32(n)) }
 
 // op writes an opcode, or a kind, and an index.
