@@ -76,7 +76,7 @@ func (r *guestRun) execute(guestCtx context.Context) error {
 	if err == nil {
 		if err = r.finish(); err != nil && r.ctx.Err() == nil {
 			s.bound = false
-			s.instance.Discard()
+			s.instance.Discard(err)
 		}
 	}
 	return r.locate(err)

@@ -70,8 +70,9 @@ func (s *session) bind(ctx context.Context) (arrow.Field, error) {
 	atBind := c.spec.Result.Format == abi.AnyFormat
 	handle, result, err := transfer.ReadReply(s.instance.Memory(), at, atBind)
 	if err != nil {
-		s.instance.Discard()
-		return result, c.broke("the reply to bind is malformed: %v", err)
+		err = c.broke("the reply to bind is malformed: %v", err)
+		s.instance.Discard(err)
+		return result, err
 	}
 	s.handle, s.bound = handle, true
 	if atBind {

@@ -42,29 +42,35 @@ const (
 
 // Limits.
 const (
-	ErrMemory  = ErrLimit + 1 + iota // Limits.Memory
-	ErrTimeout                       // Limits.Timeout
-	ErrStack                         // the guest's call stack
-	ErrSpill                         // room for temporary files
-	ErrStorage                       // room for stored state
+	ErrMemory    = ErrLimit + 1 + iota // Limits.Memory or Limits.TotalMemory
+	ErrTimeout                         // Limits.Timeout or Limits.TotalTime
+	ErrStack                           // the guest's call stack
+	ErrSpill                           // Limits.Spill, or room for temporary files
+	ErrStorage                         // Limits.State, or room for stored state
+	ErrSteps                           // Limits.Steps
+	ErrOutput                          // Limits.Output
+	ErrInstances                       // a plan needs more instances, or memory for them, than there can be
 )
 
 var codeNames = map[Code]string{
-	ErrFunction: "function failed",
-	ErrPanic:    "panic",
-	ErrTrap:     "trap",
-	ErrContract: "broken contract",
-	ErrInput:    "bad input",
-	ErrModule:   "bad module",
-	ErrUsage:    "bad usage",
-	ErrState:    "bad state",
-	ErrStorage:  "storage limit",
-	ErrLimit:    "limit reached",
-	ErrMemory:   "memory limit",
-	ErrTimeout:  "time limit",
-	ErrStack:    "stack limit",
-	ErrSpill:    "spill limit",
-	ErrInternal: "internal error",
+	ErrFunction:  "function failed",
+	ErrPanic:     "panic",
+	ErrTrap:      "trap",
+	ErrContract:  "broken contract",
+	ErrInput:     "bad input",
+	ErrModule:    "bad module",
+	ErrUsage:     "bad usage",
+	ErrState:     "bad state",
+	ErrStorage:   "storage limit",
+	ErrLimit:     "limit reached",
+	ErrMemory:    "memory limit",
+	ErrTimeout:   "time limit",
+	ErrStack:     "stack limit",
+	ErrSpill:     "spill limit",
+	ErrSteps:     "step limit",
+	ErrOutput:    "output limit",
+	ErrInstances: "instance limit",
+	ErrInternal:  "internal error",
 }
 
 func (c Code) Error() string { return codeNames[c] }

@@ -24,7 +24,8 @@ type instance struct {
 	discarded bool
 	failed    bool
 
-	clock clock
+	clock   clock
+	renewed time.Duration
 	// granted is the sum of all steps that were added to the countdown.
 	granted int64
 	output  output
@@ -164,6 +165,8 @@ func (in *instance) view(at, size uint32) ([]byte, bool) {
 }
 
 func (in *instance) Grant(batches int, carry bool) { in.clock.allow(batches, in.limits.Timeout, carry) }
+
+func (in *instance) Renew() { in.renewed = in.clock.read() }
 
 func (in *instance) Pause() { in.clock.stop() }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/guest"
@@ -16,6 +17,7 @@ type Module struct {
 	tenant   *Tenant
 	program  *program
 	config   []byte
+	world    *fixedWorld // nil for the real one
 	manifest abi.Manifest
 	funcs    map[string]*Func
 
@@ -27,7 +29,18 @@ type Module struct {
 // LoadOption changes how [Tenant.Load] loads a module.
 type LoadOption func(*loadOptions)
 
-type loadOptions struct{ config []byte }
+type loadOptions struct {
+	config []byte
+	world  *fixedWorld
+}
+
+// WithFixedWorld gives each instance a clock that begins at start, and random bytes that follow
+// from seed, the same on every engine. The clock advances by a microsecond at each reading, and by
+// the length of each sleep. A reused instance goes on from where it was, so ask for fresh ones to
+// repeat a run exactly.
+func WithFixedWorld(start time.Time, seed uint64) LoadOption {
+	return func(o *loadOptions) { o.world = &fixedWorld{start, seed} }
+}
 
 // WithConfig gives the guest bytes that it can read in any call, start-up included.
 func WithConfig(config []byte) LoadOption {
@@ -51,7 +64,7 @@ func (t *Tenant) Load(ctx context.Context, wasm []byte, opts ...LoadOption) (*Mo
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{tenant: t, program: p, config: options.config}
+	m := &Module{tenant: t, program: p, config: options.config, world: options.world}
 	if err = t.adopt(m); err == nil {
 		err = m.readManifest(ctx)
 	}

@@ -47,7 +47,10 @@ func (m *Module) keep(in *instance) bool {
 	return true
 }
 
-func (in *instance) Discard() { in.discarded = true }
+func (in *instance) Discard(cause error) {
+	in.discarded = true
+	_ = in.module.tenant.countFault(cause)
+}
 
 func (in *instance) Release() {
 	if !in.reserved {

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/wasmudf/wasmudf/internal/cache"
 	"github.com/wasmudf/wasmudf/internal/engine"
@@ -30,6 +31,11 @@ type Config struct {
 	CacheDir string
 	// Logger gets what guests log and print, after each call returns. If it is nil, that is dropped.
 	Logger *slog.Logger
+	// Calls is how many guests may run at once, over all tenants. The others take turns. The
+	// default is GOMAXPROCS. Whatever it is, at most 4,096 calls are in progress, waiting ones too.
+	Calls int
+	// IdleTimeout is how long an unused instance is kept. The default is a minute.
+	IdleTimeout time.Duration
 }
 
 // Runtime holds an engine, and the compiled code that its tenants share.
@@ -83,7 +89,7 @@ func (r *Runtime) Tenant(name string, limits Limits) (*Tenant, error) {
 	if r.tenants[name] != nil {
 		return nil, errorf(ErrUsage, "there already is a tenant named %q", name)
 	}
-	t := &Tenant{runtime: r, name: name, limits: limits, modules: map[*Module]struct{}{}}
+	t := &Tenant{runtime: r, name: name, limits: limits, modules: map[*Module]struct{}{}, faults: map[Code]int64{}}
 	if r.logger != nil {
 		t.logger = r.logger.With("tenant", name)
 	}

@@ -10,6 +10,12 @@ import (
 // napTime bounds how long a sleeping guest takes to notice that its module was closed.
 const napTime = 20 * time.Millisecond
 
+// fixedWorld is where an instance's clock and randomness start, if they are not real.
+type fixedWorld struct {
+	start time.Time
+	seed  uint64
+}
+
 func (in *instance) Write(fd uint32, p []byte) { in.output.write(fd, p) }
 
 func (in *instance) Now() time.Time { return time.Now() }

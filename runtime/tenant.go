@@ -18,8 +18,12 @@ type Tenant struct {
 	logger  *slog.Logger // may be nil
 
 	// mu also guards the idle instances of each module.
-	mu      sync.Mutex
-	modules map[*Module]struct{} // nil once closed
+	mu                          sync.Mutex
+	modules                     map[*Module]struct{} // nil once closed
+	instances                   int
+	memory, peakMemory, spilled int64
+	faults                      map[Code]int64
+	used                        counters
 }
 
 // Name returns the name that the tenant was added with.
@@ -69,6 +73,11 @@ func (g guestModule) Tenant() guest.Tenant { return guestTenant{g.module.tenant}
 func (g guestTenant) Name() string { return g.tenant.name }
 
 func (g guestTenant) MemoryLimit() int64 { return g.tenant.limits.memory() }
+
+func (g guestTenant) Limits() guest.Limits {
+	l := &g.tenant.limits
+	return guest.Limits{Memory: l.memory(), Output: l.Output, State: l.State}
+}
 
 func (g guestTenant) Reserve(ctx context.Context, modules []guest.Module, how guest.Reservation) ([]guest.Instance, error) {
 	if err := ctx.Err(); err != nil {

@@ -41,7 +41,16 @@ type Tenant interface {
 	Reserve(ctx context.Context, modules []Module, how Reservation) ([]Instance, error)
 	// MemoryLimit is the size in bytes that one instance's memory may grow to.
 	MemoryLimit() int64
+	Limits() Limits
+	// Spill charges bytes of temporary files, or returns them if delta is negative. Past the limit
+	// it charges nothing, and fails with runtime.ErrSpill.
+	Spill(delta int64) error
+	// CountRows adds to the rows that were delivered to guests, and that they emitted.
+	CountRows(in, out int64)
 }
+
+// Limits has the fields of runtime.Limits that handlers enforce. Memory is in whole pages.
+type Limits struct{ Memory, Output, State int64 }
 
 // Reservation says how to reserve instances.
 type Reservation struct {
@@ -76,8 +85,11 @@ type Instance interface {
 
 	// Usage covers the time since Reserve.
 	Usage() Usage
-	// Discard marks the instance as not to be reused.
-	Discard()
+	// Renew, between calls, starts the instance's total time afresh.
+	Renew()
+	// Discard marks the instance as not to be reused. It counts cause as a fault, so that must not
+	// be an error that a call returned.
+	Discard(cause error)
 	// Release gives the instance back. It is dropped if it failed or was discarded.
 	Release()
 }
@@ -85,6 +97,7 @@ type Instance interface {
 // Usage is what an instance has used.
 type Usage struct {
 	Time       time.Duration
+	Steps      int64
 	PeakMemory int64
 }
 

@@ -1,0 +1,71 @@
+package runtime
+
+import (
+	"errors"
+	"maps"
+	"sync/atomic"
+	"time"
+)
+
+// Usage is what a tenant holds now, and what it has used since it was added.
+type Usage struct {
+	// GuestTime is the time charged to its guests, and Steps their metered work. Both include
+	// calls in progress.
+	GuestTime time.Duration
+	Steps     int64
+	// RowsIn counts the rows delivered to its guests, and RowsOut those that they emitted.
+	RowsIn, RowsOut int64
+	// Memory is what counts toward Limits.TotalMemory now, and PeakMemory the most that ever has.
+	PeakMemory, Memory int64
+	// SpillBytes is what counts toward Limits.Spill now.
+	SpillBytes int64
+	// Instances counts those that live now, idle ones too.
+	Instances int
+	// Faults counts failed calls by their code. Cancellation is not a fault.
+	Faults map[Code]int64
+}
+
+// counters holds the parts of Usage that change too often for a lock.
+type counters struct {
+	time, steps, rowsIn, rowsOut atomic.Int64
+}
+
+// Usage may be called at any time, also after Close.
+func (t *Tenant) Usage() Usage {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return Usage{
+		GuestTime: time.Duration(t.used.time.Load()), Steps: t.used.steps.Load(),
+		RowsIn: t.used.rowsIn.Load(), RowsOut: t.used.rowsOut.Load(),
+		PeakMemory: t.peakMemory, Memory: t.memory, SpillBytes: t.spilled,
+		Instances: t.instances, Faults: maps.Clone(t.faults),
+	}
+}
+
+// countFault returns err, and counts it if it has a code.
+func (t *Tenant) countFault(err error) error {
+	var code Code
+	if errors.As(err, &code) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.faults[code]++
+	}
+	return err
+}
+
+func (g guestTenant) CountRows(in, out int64) {
+	g.tenant.used.rowsIn.Add(in)
+	g.tenant.used.rowsOut.Add(out)
+}
+
+func (g guestTenant) Spill(delta int64) error {
+	t := g.tenant
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if delta > t.limits.Spill-t.spilled {
+		t.faults[ErrSpill]++
+		return errorf(ErrSpill, "temporary files would pass the limit of %s (Limits.Spill)", formatBytes(t.limits.Spill))
+	}
+	t.spilled += delta
+	return nil
+}
