@@ -3,6 +3,7 @@ package handlers
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/wasmudf/wasmudf/abi"
@@ -11,6 +12,7 @@ import (
 	"github.com/wasmudf/wasmudf/internal/keyed"
 	"github.com/wasmudf/wasmudf/internal/kv"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/runtime"
 )
 
 // State makes a run of a stateful function one micro-batch. Its changes last only if
@@ -113,7 +115,8 @@ func (r *Result) Replayed() bool { return r.planner.batch != nil && r.planner.ba
 // all rows are read and the output is safe, and before Close. For any other run, and a replay, it
 // does nothing.
 //
-// If it fails, the micro-batch may or may not have been committed. Repeating its batch id settles that.
+// If it fails, the micro-batch may or may not have been committed. The error gives its batch id,
+// and repeating that settles it.
 func (r *Result) Commit() error {
 	b := r.planner.batch
 	switch {
@@ -125,7 +128,9 @@ func (r *Result) Commit() error {
 	err := b.Commit()
 	b.prepared, b.committed = false, err == nil
 	b.Close()
-	return err
+	return amend(err, func(e *runtime.Error) {
+		e.Message += fmt.Sprintf("; the commit may have happened all the same, so repeat the run with the batch id %d", b.ID())
+	})
 }
 
 func (b *microBatch) close() {

@@ -99,6 +99,11 @@ func TestSchemaChanges(t *testing.T) {
 		timed := s
 		timed.ProcessingTime = time.Now()
 		r.fails("widened()", keyed(timed), keys(`["a"]`), runtime.ErrState, `...the time mode was "none", and now is "processing"`)
+		routes := handlers.Plan{GroupBy: []string{"a", "b"}, State: handlers.State{Store: store, Name: "routes"}}
+		trip := testkit.Batch(r, "a,b", r.array(str, `["x"]`), r.array(str, `["y"]`))
+		_, err := r.microBatch("route()", routes, testkit.Slices(trip), true)
+		testkit.Must(r, err)
+		r.fails("reversed()", routes, testkit.Slices(trip), runtime.ErrState, "...to was column 2 of the key, and now is column 1")
 		// The note is gone for b too, whose value has not been written since. The list is back.
 		r.commits("restored()", s, keys(`["a", "b"]`), `"3 true [-1]" "2 true [-1]"`)
 	})

@@ -130,7 +130,7 @@ func (a *app) deliver(ctx context.Context, f *runFlags, result *handlers.Result,
 	}
 	if err := result.Commit(); err != nil {
 		// The output stays, as the commit may have happened all the same.
-		return fmt.Errorf("the output is written, but the state may not be, so repeat the run with the same --batch-id: %w", err)
+		return fmt.Errorf("the output is written, but %w", err)
 	}
 	return nil
 }

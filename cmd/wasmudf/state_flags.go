@@ -19,6 +19,7 @@ type stateFlags struct {
 func (f *stateFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.dir, "state", "", "keep a stateful function's state in the folder `DIR`, from run to run")
+	flags.StringVar(&f.state.Name, "state-name", "", "the `NAME` of the state within that folder (default: the function's)")
 	flags.Int64Var(&f.batchID, "batch-id", 0, "the run's number `N`; repeating the last one that was committed changes nothing")
 	flags.StringVar(&f.processingTime, "processing-time", "", "the `TIME` for timers and TTL: now, or like 2024-03-01T12:00:00Z")
 	flags.StringVar(&f.state.EventTime, "event-time", "", "the `COLUMN` whose times drive the watermark and timers")

@@ -100,6 +100,9 @@ func clock(millis *int64) int64 {
 	return *millis
 }
 
+// ID is the micro-batch's batch id.
+func (b *Batch) ID() int64 { return b.meta.BatchID }
+
 // Prepare ends the micro-batch. watermark is what its rows imply, or abi.NoClock.
 func (b *Batch) Prepare(ctx context.Context, watermark int64) error {
 	b.meta.LateWatermark = b.meta.Watermark

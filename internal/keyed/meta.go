@@ -118,6 +118,12 @@ func (m *meta) adopt(o *Options) ([]*variable, error) {
 	if was, is := keyNames(stored), keyNames(o.Key); was != is {
 		return nil, mismatch("the key was %s, and now is %s", was, is)
 	}
+	// Key columns match by position and may be renamed. A name that has moved would swap two keys' state.
+	for i, field := range o.Key {
+		if was := slices.IndexFunc(stored, func(f arrow.Field) bool { return f.Name == field.Name }); was >= 0 && stored[i].Name != field.Name {
+			return nil, mismatch("%s was column %d of the key, and now is column %d", field.Name, was+1, i+1)
+		}
+	}
 	if mode := timeModes[o.TimeMode]; mode != m.TimeMode {
 		return nil, mismatch("the time mode was %q, and now is %q", m.TimeMode, mode)
 	}

@@ -23,7 +23,8 @@ type Store interface {
 }
 
 // Txn reads and changes a namespace, and sees its own changes. One goroutine uses it at a time.
-// Keys are not empty. Arguments are copied. Results are read-only, and valid until the next call.
+// Keys are not empty, and do not start with 0xFF.
+// Arguments are copied. Results are read-only, and valid until the next call.
 type Txn interface {
 	Get(key []byte) (value []byte, found bool, err error)
 	// Seek returns the first entry at or after from and before limit, or a nil key. All keys

@@ -71,3 +71,17 @@ func (s *OtherKind) Rows(udf.Context, string, iter.Seq[none]) iter.Seq[Report] {
 type OtherKey struct{}
 
 func (s *OtherKey) Rows(udf.Context, []byte, iter.Seq[none]) iter.Seq[Report] { return report() }
+
+//wasmudf:export
+type Route struct{}
+
+func (s *Route) Rows(udf.Context, struct{ From, To string }, iter.Seq[none]) iter.Seq[Report] {
+	return report("route")
+}
+
+//wasmudf:export
+type Reversed struct{}
+
+func (s *Reversed) Rows(udf.Context, struct{ To, From string }, iter.Seq[none]) iter.Seq[Report] {
+	return report()
+}

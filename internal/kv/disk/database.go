@@ -20,8 +20,9 @@ const pebbleFormat = pebble.FormatWALSyncChunks
 // size, and a full disk then fails our own write. It would be fatal in Pebble's log, and stall a
 // flush for ever.
 type database struct {
-	db      *pebble.DB
-	options *pebble.Options
+	db          *pebble.DB
+	options     *pebble.Options
+	compactions scheduler
 	// dead is closed, after cause is set, when Pebble gives up.
 	dead    chan struct{}
 	cause   error
@@ -39,15 +40,22 @@ const (
 func openDatabase(fs vfs.FS, dir string, mode openMode, cacheBytes int64) (*database, error) {
 	d := &database{dead: make(chan struct{})}
 	d.options = &pebble.Options{
-		FS: syncGuard{fs, d}, Logger: d, FormatMajorVersion: pebbleFormat, CacheSize: cacheBytes,
+		FS: fsGuard{fs, d}, Logger: d, FormatMajorVersion: pebbleFormat, CacheSize: cacheBytes,
 		DisableWAL: true, MemTableSize: 256 << 10, MaxOpenFiles: 256,
 		ErrorIfNotExists: mode != create, ReadOnly: mode == readOnly,
-		// The read that met the damage gets an error. The default is to die.
-		EventListener: &pebble.EventListener{DataCorruption: func(pebble.DataCorruptionInfo) {}},
+		EventListener: &pebble.EventListener{
+			// The read that met the damage gets an error. The default is to die.
+			DataCorruption: func(pebble.DataCorruptionInfo) {},
+			// The next ingest shows that there is room again.
+			BackgroundError: func(error) { d.compactions.hold() },
+		},
 	}
+	d.options.Experimental.CompactionScheduler = &d.compactions
 	d.options.EnsureDefaults()
 	return d, d.survive(func() (err error) {
-		d.db, err = pebble.Open(dir, d.options)
+		if d.db, err = pebble.Open(dir, d.options); err == nil && mode != readOnly {
+			d.compactions.allow()
+		}
 		return err
 	})
 }
@@ -94,7 +102,13 @@ func (d *database) survive(call func() error) error {
 }
 
 func (d *database) ingest(tables []string) error {
-	return d.survive(func() error { return d.db.Ingest(context.Background(), tables) })
+	return d.survive(func() error {
+		err := d.db.Ingest(context.Background(), tables)
+		if err == nil {
+			d.compactions.allow()
+		}
+		return err
+	})
 }
 
 func (d *database) close() error { return d.survive(d.db.Close) }

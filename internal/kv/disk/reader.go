@@ -12,6 +12,7 @@ type reader struct {
 	// There is a cursor for each kind of key, told by its byte at kindAt.
 	kindAt  int
 	cursors [256]*cursor
+	waded   bool
 }
 
 // cursor suits seeks that mostly ascend, as groups do.
@@ -49,13 +50,21 @@ func (r *reader) seek(from, limit []byte) (key, value []byte, err error) {
 		}
 		// The limit keeps Pebble from wading through the deleted keys beyond it.
 		it = c.back
+		it.ResetStats()
 		it.SeekGEWithLimit(from, limit)
+		r.waded = it.Stats().ForwardStepCount[pebble.InternalIterCall] > 4*nearby
 	}
 	if !it.Valid() || bytes.Compare(it.Key(), limit) >= 0 {
 		return nil, nil, it.Error()
 	}
 	value, err = it.ValueAndErr()
 	return it.Key(), value, err
+}
+
+// hasWaded reports, once, that the last seek back stepped over many deleted keys.
+func (r *reader) hasWaded() (waded bool) {
+	waded, r.waded = r.waded, false
+	return waded
 }
 
 // nearby is how many steps are tried before a seek, which costs as much as about twenty.

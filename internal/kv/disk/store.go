@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -69,7 +70,10 @@ func Open(dir string, options Options) (_ kv.Store, err error) {
 	if err := s.fs.MkdirAll(dir, 0o777); err != nil {
 		return nil, s.failed(err)
 	}
-	if s.lock, err = s.fs.Lock(s.path(lockFile)); err != nil {
+	s.lock, err = s.fs.Lock(s.path(lockFile))
+	if options.ReadOnly && (errors.Is(err, syscall.EROFS) || errors.Is(err, fs.ErrPermission)) && errors.As(err, new(*fs.PathError)) {
+		s.lock = io.NopCloser(nil) // a backup, say
+	} else if err != nil {
 		if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 			return nil, s.failed(err)
 		}

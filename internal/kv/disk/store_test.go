@@ -208,3 +208,51 @@ func TestFaultAtEachWrite(t *testing.T) {
 		}
 	}
 }
+
+func TestFullDiskWithACompactionDue(t *testing.T) {
+	mem := vfs.NewMem()
+	noRoom := func(when func(errorfs.Op) bool) Options {
+		return Options{FS: unlocked{errorfs.Wrap(mem, errorfs.InjectorFunc(func(op errorfs.Op) error {
+			if op.Kind == errorfs.OpFileWrite && when(op) {
+				return &fs.PathError{Op: "write", Path: op.Path, Err: syscall.ENOSPC}
+			}
+			return nil
+		}))}}
+	}
+	for range 8 {
+		testkit.Must(t, write("state", noRoom(func(op errorfs.Op) bool { return strings.HasSuffix(op.Path, ".sst") }), "kept"))
+	}
+	// Pebble writes its options last, so Open fails when a compaction could have begun.
+	for range 200 {
+		if err := write("state", noRoom(func(op errorfs.Op) bool { return strings.HasSuffix(op.Path, ".dbtmp") }), "lost"); !errors.Is(err, runtime.ErrStorage) {
+			t.Fatalf("got %v", err)
+		}
+	}
+	if value, err := read("state", Options{FS: unlocked{mem}}); value != "kept" || err != nil {
+		t.Errorf("got %q and %v", value, err)
+	}
+}
+
+func TestDeletedKeysAreCrossedOnce(t *testing.T) {
+	const keys = 5000
+	options, key := Options{FS: vfs.NewMem()}, func(i int) []byte { return fmt.Appendf(nil, "k%05d", i) }
+	testkit.Must(t, within("state", options, func(txn kv.Txn) error {
+		for i := range keys {
+			testkit.Must(t, txn.Set(key(i), nil))
+		}
+		return errors.Join(txn.Prepare(t.Context()), txn.Commit())
+	}))
+	testkit.Must(t, within("state", options, func(open kv.Txn) error {
+		for i := range keys {
+			if first, _, err := open.Seek([]byte("k"), []byte("l")); err != nil || string(first) != string(key(i)) {
+				t.Fatalf("the first key is %s, %v; want %s", first, err, key(i))
+			}
+			testkit.Must(t, open.Delete(key(i)))
+		}
+		// One gap covers them all, so the next seek steps over none.
+		if end, start := open.(*txn).gaps.Seek([]byte{0}, endOfKeys); string(start) != "k" || string(end) != string(key(keys-1)) {
+			t.Errorf("the first gap is from %q to %q", start, end)
+		}
+		return nil
+	}))
+}

@@ -1,20 +1,29 @@
 package disk
 
 import (
+	"io"
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// syncGuard mends two of Pebble's dealings with folders.
-type syncGuard struct {
+// fsGuard mends some of Pebble's dealings with the file system.
+type fsGuard struct {
 	vfs.FS
 	database *database
 }
 
+// Lock takes none for a reader, whose folder may not be writable. The folder has a lock of its own.
+func (g fsGuard) Lock(name string) (io.Closer, error) {
+	if g.database.options.ReadOnly {
+		return io.NopCloser(nil), nil
+	}
+	return g.FS.Lock(name)
+}
+
 // Create syncs the folder before a marker is made. Pebble syncs only afterwards, so a power cut
 // could keep a marker and lose the manifest that it names.
-func (g syncGuard) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+func (g fsGuard) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	if strings.HasPrefix(g.PathBase(name), "marker.") {
 		if err := (folder{fs: g.FS}).sync(g.PathDir(name)); err != nil {
 			return nil, err
@@ -24,7 +33,7 @@ func (g syncGuard) Create(name string, category vfs.DiskWriteCategory) (vfs.File
 }
 
 // OpenDir gives a folder whose failed sync is a Fatalf. Pebble would panic, on a goroutine of its own.
-func (g syncGuard) OpenDir(name string) (vfs.File, error) {
+func (g fsGuard) OpenDir(name string) (vfs.File, error) {
 	dir, err := g.FS.OpenDir(name)
 	if err != nil {
 		return nil, err
