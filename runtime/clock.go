@@ -1,9 +1,6 @@
 package runtime
 
-import (
-	"math"
-	"time"
-)
+import "time"
 
 var epoch = time.Now()
 
@@ -34,16 +31,10 @@ func (c *clock) start() {
 
 func (c *clock) stop() { c.before, c.running = c.read(), false }
 
-func (c *clock) left() time.Duration { return c.deadline - c.read() }
-
 // allow adds n timeouts to the allowance. What was left of it lapses unless carry is set.
 func (c *clock) allow(n int, timeout time.Duration, carry bool) {
 	if !carry {
 		c.deadline = c.read()
 	}
-	if time.Duration(n) > (math.MaxInt64-c.deadline)/timeout {
-		c.deadline = math.MaxInt64
-	} else if n > 0 {
-		c.deadline += time.Duration(n) * timeout
-	}
+	c.deadline = addTimes(c.deadline, n, timeout)
 }

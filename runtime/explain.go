@@ -41,11 +41,14 @@ func (in *instance) death(code Code, cause, function string) error {
 		where = ", in " + function
 	}
 	switch {
+	case in.refused > 0 && in.refused <= min(in.ownMaximum(), in.limits.memory()):
+		return errorf(ErrMemory, "the guest ran out of memory under the tenant's total of %s%s (Limits.TotalMemory)",
+			formatBytes(in.limits.TotalMemory), where)
 	case in.refused > 0 && in.ownMaximum() < in.limits.memory():
 		return errorf(ErrMemory, "the guest ran out of memory at the maximum of %s that its module declares%s",
 			formatBytes(in.ownMaximum()), where)
 	case in.refused > 0, strings.HasPrefix(crash.headline, "fatal error: out of memory"):
-		return errorf(ErrMemory, "the guest ran out of memory under the limit of %s%s", formatBytes(in.limits.Memory), where)
+		return errorf(ErrMemory, "the guest ran out of memory under the limit of %s%s (Limits.Memory)", formatBytes(in.limits.Memory), where)
 	case strings.HasPrefix(crash.headline, "fatal error: stack overflow"):
 		return errorf(ErrStack, "%s%s", engine.StackOverflow, where)
 	case crash.headline != "":

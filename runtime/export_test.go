@@ -3,7 +3,7 @@ package runtime
 import "github.com/wasmudf/wasmudf/internal/guest"
 
 // Steps counts the steps that an instance has taken.
-func Steps(in guest.Instance) int64 { return in.(*instance).steps() }
+func Steps(in guest.Instance) int64 { return in.(*instance).steps.taken }
 
 // Programs counts the compiled modules that r holds.
 func Programs(r *Runtime) int {

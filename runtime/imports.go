@@ -11,10 +11,6 @@ import (
 	"github.com/wasmudf/wasmudf/internal/wasm"
 )
 
-// tickSteps is how many steps a guest takes between looks at the clock: tens of microseconds of
-// ordinary code, and at most 17 million instructions.
-const tickSteps = 1 << 14
-
 // maxMessage bounds the text that a guest fails with.
 const maxMessage = 4 << 10
 
@@ -40,6 +36,10 @@ func (in *instance) Import(f wasm.Import, stack *engine.Stack) (ok bool) {
 	if err == nil {
 		err = in.answer(f, stack)
 	}
+	if err == nil && !in.hasSlot {
+		// The host went on after Resume had failed. The guest may not.
+		err = in.Resume()
+	}
 	in.stopped = err
 	return err == nil
 }
@@ -48,8 +48,7 @@ func (in *instance) answer(f wasm.Import, s *engine.Stack) (err error) {
 	var result uint32
 	switch f {
 	case wasm.ImportTick:
-		in.granted += tickSteps - int64(int32(s[0]))
-		result = tickSteps
+		result, err = in.tick(int32(s[0]))
 	case wasm.ImportGrow:
 		result = in.grow(uint32(s[0]))
 	case wasm.ImportNext:
@@ -90,10 +89,19 @@ func (in *instance) argument(f wasm.Import, at, size uint64) ([]byte, error) {
 	return b, nil
 }
 
+func (in *instance) tick(countdown int32) (uint32, error) {
+	in.steps.observe(countdown)
+	next, ok := in.steps.refill(in.limits.Steps)
+	if !ok {
+		return 0, errorf(ErrSteps, "the guest ran past the limit of %d steps (Limits.Steps)", in.limits.Steps)
+	}
+	return next, nil
+}
+
 // grow returns 1 if the memory may grow by so many pages.
 func (in *instance) grow(pages uint32) uint32 {
 	size := int64(len(in.guest.Memory())) + int64(pages)*wasm.PageSize
-	if size > min(in.limits.memory(), in.ownMaximum()) {
+	if size > min(in.limits.memory(), in.ownMaximum()) || !in.module.tenant.chargeGrowth(in, size) {
 		in.refused = size
 		return 0
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"io"
 	"time"
 
 	"github.com/wasmudf/wasmudf/abi"
@@ -15,20 +16,36 @@ import (
 // instance is a guest.Instance to handlers, an engine.Host to the engine and a wasi.System to WASI.
 type instance struct {
 	module *Module
-	limits Limits
+	limits *Limits
 	guest  engine.Instance
-	born   time.Duration
+	tenure tenure
+	// charged is what the instance counts as in the tenant's memory. Tenant.mu guards it and idleSince.
+	charged   int64
+	idleSince time.Duration
 
 	reserved  bool
 	used      bool // it has been bound
 	discarded bool
 	failed    bool
 
-	clock   clock
-	renewed time.Duration
-	// granted is the sum of all steps that were added to the countdown.
-	granted int64
-	output  output
+	born, fixedUptime time.Duration
+	random            io.Reader
+	output            output
+	turn              waiter
+	// size is that of the memory when the last call ended.
+	size int64
+
+	clock clock
+	// totalEnd is the clock's reading at which Limits.TotalTime runs out.
+	totalEnd time.Duration
+	steps    steps
+	// lent is the count of steps at Reserve.
+	lent int64
+	// published is what the tenant's usage already includes.
+	published struct {
+		time  time.Duration
+		steps int64
+	}
 	call
 }
 
@@ -43,29 +60,52 @@ type call struct {
 	// configNext says that the last next found the configuration, and that it is unread.
 	configNext bool
 	quickCalls int
+	hasSlot    bool
+	// sliceEnd is the clock's reading at which others get a turn.
+	sliceEnd time.Duration
 }
 
-// start returns a new instance that has run its start-up.
-func (m *Module) start(ctx context.Context) (*instance, error) {
+// start returns a new instance that has run its start-up. The tenant has been charged bytes for it.
+func (m *Module) start(ctx context.Context, bytes int64) (*instance, error) {
 	t := m.tenant
-	if need := int64(m.program.info.MinPages) * wasm.PageSize; need > t.limits.memory() {
-		return nil, errorf(ErrMemory, "the module needs %s of memory to start, and the limit is %s",
-			formatBytes(need), formatBytes(t.limits.Memory))
+	in := &instance{
+		module: m, limits: &t.limits, charged: bytes, born: now(), random: m.world.randomness(),
+		output: output{logger: t.logger, budget: &t.logs}, turn: make(waiter, 1),
 	}
-	if m.closed.Load() || !t.runtime.programs.retain(m.program) {
-		return nil, errClosed("module")
+	if err := in.instantiate(); err != nil {
+		t.giveBack([]place{{bytes: bytes}})
+		return nil, err
 	}
-	in := &instance{module: m, limits: t.limits, born: now(), output: output{logger: t.logger}}
-	var err error
-	if in.guest, err = m.program.code.Instantiate(in, t.limits.memory()); err != nil {
-		t.runtime.programs.release(m.program)
-		return nil, errorf(ErrLimit, "the host has no room for another instance: %v", err)
-	}
+	t.mu.Lock()
+	m.live[in] = struct{}{}
+	t.mu.Unlock()
+	in.Renew()
 	if _, err := in.enter(ctx, nil, wasm.EntryStart, 0); err != nil {
 		in.drop()
 		return nil, during("start-up", err)
 	}
+	m.startSize.Store(in.size)
 	return in, nil
+}
+
+func (in *instance) instantiate() (err error) {
+	m, t := in.module, in.module.tenant
+	if m.closed.Load() || !t.runtime.programs.retain(m.program) {
+		return errClosed("module")
+	}
+	if in.guest, err = m.program.code.Instantiate(in, t.limits.memory()); err != nil {
+		t.runtime.programs.release(m.program)
+		return t.countFault(errorf(ErrLimit, "the host has no room for another instance: %v", err))
+	}
+	return nil
+}
+
+// lend readies the instance for a new holder.
+func (in *instance) lend(fresh bool) {
+	in.reserved, in.discarded = true, fresh
+	in.clock, in.published.time, in.lent = clock{}, 0, in.steps.taken
+	in.Renew()
+	in.Park()
 }
 
 // manifest returns a view of guest memory.
@@ -79,7 +119,8 @@ func (in *instance) manifest(ctx context.Context) ([]byte, error) {
 			return data, nil
 		}
 	}
-	return nil, errorf(ErrModule, "%s returned an address that is null or outside the guest's memory", abi.ExportManifest)
+	return nil, in.module.tenant.countFault(
+		errorf(ErrModule, "%s returned an address that is null or outside the guest's memory", abi.ExportManifest))
 }
 
 // during names the phase in the error of a call that has no function or row to name.
@@ -99,37 +140,58 @@ func (in *instance) Bind(ctx context.Context, host guest.Host) (uint32, error) {
 func (in *instance) Run(ctx context.Context, host guest.Host, handle uint32) error {
 	in.used = true
 	status, err := in.enter(ctx, host, wasm.EntryRun, handle)
+	in.Park()
 	if err == nil && status != 0 {
 		in.failed = true
-		return errorf(ErrContract, "%s returned %d, and must return 0 or call fail", abi.ExportRun, int32(status))
+		return in.module.tenant.countFault(
+			errorf(ErrContract, "%s returned %d, and must return 0 or call fail", abi.ExportRun, int32(status)))
 	}
 	return err
 }
 
 func (in *instance) Close(ctx context.Context, handle uint32) error {
 	_, err := in.enter(ctx, nil, wasm.EntryClose, handle)
+	in.Park()
 	return err
 }
 
-// enter calls the guest with one allowance of time.
+// enter calls the guest with one allowance of time and steps. It leaves the instance held.
 func (in *instance) enter(ctx context.Context, host guest.Host, entry wasm.Entry, arg uint32) (result uint32, err error) {
+	if !in.tenure.hold() {
+		return 0, errClosed("module")
+	}
 	if in.failed {
 		return 0, errorf(ErrInternal, "an instance was called after it had failed")
 	}
 	in.call = call{ctx: ctx, host: host}
-	if err = in.interrupted(); err == nil {
-		in.clock.allow(1, in.limits.Timeout, false)
-		in.clock.start()
-		result, err = in.guest.Call(entry, arg, 0)
-		in.clock.stop()
-		in.output.endLines()
-		if err != nil {
-			err = in.explain(err)
-		}
+	in.allow(1, false)
+	if err = in.Resume(); err == nil {
+		result, err = in.callGuest(entry, arg)
 	}
 	in.failed = err != nil
 	in.call = call{}
+	if in.failed && !in.module.closed.Load() {
+		err = in.module.tenant.countFault(err)
+	}
 	in.output.flush(ctx)
+	return result, err
+}
+
+// callGuest takes over the slot that the instance has.
+func (in *instance) callGuest(entry wasm.Entry, arg uint32) (uint32, error) {
+	t := in.module.tenant
+	defer t.shut()
+	defer in.Pause()
+	if err := t.open(); err != nil {
+		return 0, err
+	}
+	result, err := in.guest.Call(entry, arg, 0)
+	in.steps.observe(in.guest.Countdown())
+	in.size = int64(len(in.guest.Memory()))
+	in.output.endLines()
+	if err != nil {
+		err = in.explain(err)
+	}
 	return result, err
 }
 
@@ -141,18 +203,34 @@ func (in *instance) interrupted() error {
 	return in.ctx.Err()
 }
 
-// check returns an error if the guest may not go on.
-func (in *instance) check() error {
-	if err := in.interrupted(); err != nil {
+// overdue returns an error if the guest may not go on at this reading of its clock.
+func (in *instance) overdue(reading time.Duration) error {
+	switch err := in.interrupted(); {
+	case err != nil:
 		return err
-	}
-	if in.clock.left() <= 0 {
-		return errorf(ErrTimeout, "the guest ran past the time limit of %v", in.limits.Timeout)
+	case reading >= in.clock.deadline:
+		return errorf(ErrTimeout, "the guest ran past the time limit of %v (Limits.Timeout)", in.limits.Timeout)
+	case reading >= in.totalEnd:
+		return errorf(ErrTimeout, "the guest ran past the total time limit of %v (Limits.TotalTime)", in.limits.TotalTime)
 	}
 	return nil
 }
 
-func (in *instance) Memory() []byte { return in.guest.Memory() }
+// check returns an error if the guest may not go on. It first lets others run, if that is due.
+func (in *instance) check() error {
+	reading := in.clock.read()
+	if err := in.overdue(reading); err != nil || reading < in.sliceEnd {
+		return err
+	}
+	return in.yield()
+}
+
+func (in *instance) Memory() []byte {
+	if !in.hasSlot && !in.tenure.hold() {
+		return nil
+	}
+	return in.guest.Memory()
+}
 
 // view returns size bytes of guest memory, if they are within it.
 func (in *instance) view(at, size uint32) ([]byte, bool) {
@@ -164,21 +242,27 @@ func (in *instance) view(at, size uint32) ([]byte, bool) {
 	return memory[at:end:end], true
 }
 
-func (in *instance) Grant(batches int, carry bool) { in.clock.allow(batches, in.limits.Timeout, carry) }
-
-func (in *instance) Renew() { in.renewed = in.clock.read() }
-
-func (in *instance) Pause() { in.clock.stop() }
-
-func (in *instance) Resume() error {
-	in.clock.start()
-	return in.interrupted()
+func (in *instance) Grant(batches int, carry bool) {
+	in.steps.observe(in.guest.Countdown())
+	in.allow(batches, carry)
 }
+
+func (in *instance) allow(batches int, carry bool) {
+	in.clock.allow(batches, in.limits.Timeout, carry)
+	in.steps.allow(batches, in.limits.Steps, carry)
+}
+
+func (in *instance) Renew() { in.totalEnd = addTimes(in.clock.read(), 1, in.limits.TotalTime) }
 
 // Usage gives the memory's size as its peak, because it never shrinks.
 func (in *instance) Usage() guest.Usage {
-	return guest.Usage{Time: in.clock.read(), PeakMemory: int64(len(in.guest.Memory()))}
+	return guest.Usage{Time: in.clock.read(), Steps: in.steps.taken - in.lent, PeakMemory: in.size}
 }
 
-// steps counts the instance's steps since it was created. It is exact between calls.
-func (in *instance) steps() int64 { return in.granted - int64(in.guest.Countdown()) }
+// publish brings the tenant's usage up to date.
+func (in *instance) publish() {
+	used, reading := &in.module.tenant.used, in.clock.read()
+	used.time.Add(int64(reading - in.published.time))
+	used.steps.Add(in.steps.taken - in.published.steps)
+	in.published.time, in.published.steps = reading, in.steps.taken
+}

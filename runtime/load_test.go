@@ -114,9 +114,9 @@ func TestStartUp(t *testing.T) {
 func TestUsageErrors(t *testing.T) {
 	rt := newRuntime(t, runtime.Config{})
 	_, err := rt.Tenant("a", runtime.Limits{Memory: -1})
-	wantError(t, err, runtime.ErrUsage, "memory limit")
+	wantError(t, err, runtime.ErrUsage, "Limits.Memory is negative")
 	_, err = rt.Tenant("a", runtime.Limits{Timeout: -1})
-	wantError(t, err, runtime.ErrUsage, "time limit")
+	wantError(t, err, runtime.ErrUsage, "Limits.Timeout is negative")
 	a, err := rt.Tenant("a", runtime.Limits{})
 	must(t, err)
 	_, err = rt.Tenant(a.Name(), runtime.Limits{})
@@ -176,7 +176,7 @@ func TestPool(t *testing.T) {
 				t.Errorf("step %d: got call %d of an instance, and error %v", i, got, err)
 			}
 			if step.discard {
-				in.Discard()
+				in.Discard(nil)
 			}
 			in.Release()
 		}

@@ -3,7 +3,9 @@ package runtime
 import (
 	"bytes"
 	"context"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -21,9 +23,13 @@ type Module struct {
 	manifest abi.Manifest
 	funcs    map[string]*Func
 
-	// closed is set under tenant.mu, which guards idle.
+	// startSize is the size of the last instance's memory after its start-up.
+	startSize atomic.Int64
+
+	// closed is set, and done closed, under tenant.mu, which guards live.
 	closed atomic.Bool
-	idle   []*instance
+	done   chan struct{}
+	live   map[*instance]struct{}
 }
 
 // LoadOption changes how [Tenant.Load] loads a module.
@@ -60,11 +66,11 @@ func (t *Tenant) Load(ctx context.Context, wasm []byte, opts ...LoadOption) (*Mo
 	if size := int64(len(options.config)); size > min(t.limits.memory(), math.MaxInt32) {
 		return nil, errorf(ErrUsage, "a configuration of %s is too large for the guest's memory", formatBytes(size))
 	}
-	p, err := t.runtime.programs.acquire(ctx, wasm)
+	p, err := t.runtime.programs.acquire(ctx, t.name, wasm)
 	if err != nil {
-		return nil, err
+		return nil, t.countFault(err)
 	}
-	m := &Module{tenant: t, program: p, config: options.config, world: options.world}
+	m := &Module{tenant: t, program: p, config: options.config, world: options.world, done: make(chan struct{}), live: map[*instance]struct{}{}}
 	if err = t.adopt(m); err == nil {
 		err = m.readManifest(ctx)
 	}
@@ -76,20 +82,21 @@ func (t *Tenant) Load(ctx context.Context, wasm []byte, opts ...LoadOption) (*Mo
 }
 
 func (m *Module) readManifest(ctx context.Context) error {
-	in, err := m.reserve(ctx, false)
+	reserved, err := m.tenant.reserve(ctx, []place{{module: m}}, guest.Reservation{})
 	if err != nil {
 		return err
 	}
+	in := reserved[0].(*instance)
 	defer in.Release()
 	data, err := in.manifest(ctx)
 	if err != nil {
 		return err
 	}
 	if m.manifest, err = abi.ParseManifest(data); err != nil {
-		return errorf(ErrModule, "%v", err)
+		return m.tenant.countFault(errorf(ErrModule, "%v", err))
 	}
 	if required := m.manifest.Requires; len(required) > 0 {
-		return errorf(ErrModule, "the module requires %.80q, which this host lacks", required[0])
+		return m.tenant.countFault(errorf(ErrModule, "the module requires %.80q, which this host lacks", required[0]))
 	}
 	m.funcs = make(map[string]*Func, len(m.manifest.Functions))
 	for i, spec := range m.manifest.Functions {
@@ -124,8 +131,8 @@ func (m *Module) Func(name string) (*Func, error) {
 	return nil, errorf(ErrUsage, "the module has no function %q; it has %s", name, strings.Join(names, ", "))
 }
 
-// Close frees the module's idle instances at once. Calls in progress fail with [ErrUsage], and
-// their instances are freed as they end. Closing again does nothing.
+// Close frees the module's instances at once, those of bound calls too. Calls in progress fail with
+// [ErrUsage], and their instances are freed as they stop. Closing again does nothing.
 func (m *Module) Close() error {
 	m.close()
 	return nil
@@ -134,16 +141,22 @@ func (m *Module) Close() error {
 func (m *Module) close() {
 	t := m.tenant
 	t.mu.Lock()
-	wasClosed := m.closed.Swap(true)
-	idle := m.idle
-	m.idle = nil
-	delete(t.modules, m)
-	t.mu.Unlock()
-	if wasClosed {
+	if m.closed.Swap(true) {
+		t.mu.Unlock()
 		return
 	}
-	for _, in := range idle {
-		in.drop()
+	close(m.done)
+	delete(t.modules, m)
+	for i := len(t.idle) - 1; i >= 0; i-- {
+		if t.idle[i].module == m {
+			t.evict(i)
+		}
+	}
+	t.admit()
+	lent := slices.Collect(maps.Keys(m.live))
+	t.mu.Unlock()
+	for _, in := range lent {
+		in.dropIfParked()
 	}
 	t.runtime.programs.release(m.program)
 }

@@ -21,6 +21,7 @@ const (
 // it must not run before the guest has returned.
 type output struct {
 	logger *slog.Logger // may be nil
+	budget *logBudget
 	// partial holds the unfinished lines of stdout and stderr.
 	partial [2][]byte
 	lines   []logLine
@@ -88,10 +89,21 @@ func (o *output) flush(ctx context.Context) {
 	lines, dropped := o.lines, o.dropped
 	o.lines, o.size, o.dropped, o.crash = nil, 0, 0, crash{}
 	for _, line := range lines {
-		o.logger.LogAttrs(ctx, line.level, line.text, slog.String("source", line.source))
+		o.send(ctx, line.level, line.text, slog.String("source", line.source))
 	}
 	if dropped > 0 {
-		o.logger.LogAttrs(ctx, slog.LevelWarn, "the guest logged too much in one call", slog.Int("dropped_lines", dropped))
+		o.send(ctx, slog.LevelWarn, "the guest logged too much in one call", slog.Int("dropped_lines", dropped))
+	}
+}
+
+func (o *output) send(ctx context.Context, level slog.Level, text string, attr slog.Attr) {
+	if !o.logger.Enabled(ctx, level) {
+		return
+	}
+	if ok, first := o.budget.spend(text); ok {
+		o.logger.LogAttrs(ctx, level, text, attr)
+	} else if first {
+		o.logger.LogAttrs(ctx, slog.LevelWarn, "the tenant's logs are dropped for up to a minute (Limits.Log)", slog.Int64("limit", o.budget.limit))
 	}
 }
 

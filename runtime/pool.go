@@ -1,50 +1,49 @@
 package runtime
 
 import (
-	"context"
-	goruntime "runtime"
 	"slices"
+	"sync/atomic"
+	"time"
 )
 
-// maxIdle bounds a module's idle instances. It leaves room for several calls per pass on each
-// processor, so that steady work starts no new ones.
-var maxIdle = max(16, 4*goruntime.NumCPU())
+// What an instance's holder is doing with it. Closing a module frees its parked instances at once,
+// and the others as soon as they are parked.
+const (
+	held   = iota // the guest may be running, or its memory be read
+	parked        // neither
+	freed
+)
 
-// reserve returns an idle instance, or starts one.
-func (m *Module) reserve(ctx context.Context, fresh bool) (*instance, error) {
-	in := m.takeIdle(fresh)
-	if in == nil {
-		var err error
-		if in, err = m.start(ctx); err != nil {
-			return nil, err
-		}
+type tenure struct{ atomic.Int32 }
+
+// hold reports whether the instance still exists, and if so keeps it from being freed.
+func (t *tenure) hold() bool { return t.CompareAndSwap(parked, held) || t.Load() == held }
+
+func (in *instance) Park() {
+	if in.tenure.CompareAndSwap(held, parked) && in.module.closed.Load() {
+		in.dropIfParked()
 	}
-	in.reserved, in.discarded, in.clock = true, fresh, clock{}
-	return in, nil
 }
 
-// takeIdle prefers the instance that ran last, whose memory is likeliest to be in the caches.
-func (m *Module) takeIdle(fresh bool) *instance {
-	m.tenant.mu.Lock()
-	defer m.tenant.mu.Unlock()
-	for i, in := range slices.Backward(m.idle) {
-		if !fresh || !in.used {
-			m.idle = slices.Delete(m.idle, i, i+1)
-			return in
-		}
+func (in *instance) dropIfParked() {
+	if in.tenure.CompareAndSwap(parked, freed) {
+		in.destroy()
+		t := in.module.tenant
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.forget(in)
+		t.admit()
 	}
-	return nil
 }
 
-// keep reports whether the module took in as an idle instance.
-func (m *Module) keep(in *instance) bool {
-	m.tenant.mu.Lock()
-	defer m.tenant.mu.Unlock()
-	if m.closed.Load() || len(m.idle) >= maxIdle {
-		return false
-	}
-	m.idle = append(m.idle, in)
-	return true
+func (in *instance) drop() {
+	in.Park()
+	in.dropIfParked()
+}
+
+func (in *instance) destroy() {
+	in.guest.Close()
+	in.module.tenant.runtime.programs.release(in.module.program)
 }
 
 func (in *instance) Discard(cause error) {
@@ -57,13 +56,53 @@ func (in *instance) Release() {
 		return
 	}
 	in.reserved = false
-	if in.failed || in.discarded || !in.module.keep(in) {
+	if in.failed || in.discarded || !in.module.tenant.keep(in) {
 		in.drop()
 	}
 }
 
-func (in *instance) drop() {
-	in.failed = true
-	in.guest.Close()
-	in.module.tenant.runtime.programs.release(in.module.program)
+// keep reports whether the tenant took in as an idle instance. Those are held, by the tenant.
+func (t *Tenant) keep(in *instance) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if in.module.closed.Load() || !in.tenure.hold() {
+		return false
+	}
+	in.idleSince = now()
+	t.idle = append(t.idle, in)
+	t.admit()
+	t.watchIdle()
+	return true
+}
+
+// watchIdle sees to it that a sweep is due while there are idle instances. It needs t.mu.
+func (t *Tenant) watchIdle() {
+	if t.sweeper == nil && len(t.idle) > 0 {
+		t.sweeper = time.AfterFunc(t.runtime.idleTimeout-(now()-t.idle[0].idleSince), t.sweep)
+	}
+}
+
+func (t *Tenant) sweep() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for len(t.idle) > 0 && now()-t.idle[0].idleSince >= t.runtime.idleTimeout {
+		t.evict(0)
+	}
+	t.sweeper = nil
+	t.watchIdle()
+}
+
+// evict frees the ith idle instance. It needs t.mu.
+func (t *Tenant) evict(i int) {
+	in := t.idle[i]
+	t.idle = slices.Delete(t.idle, i, i+1)
+	in.tenure.Store(freed)
+	in.destroy()
+	t.forget(in)
+}
+
+// forget takes a freed instance off the books. It needs t.mu.
+func (t *Tenant) forget(in *instance) {
+	delete(in.module.live, in)
+	t.charge(-1, -in.charged)
 }

@@ -21,6 +21,10 @@ type program struct {
 	key cache.Key
 	// refs counts modules, instances, waiting loads and the compile itself. programs.mu guards it.
 	refs int
+	// queued is set while the build waits for a slot. If all its callers give up then, it is
+	// unwanted, and that channel is closed. programs.mu guards both.
+	queued   bool
+	unwanted chan struct{}
 	// ready is closed once the fields below are set.
 	ready chan struct{}
 	code  engine.Module
@@ -33,15 +37,18 @@ type programs struct {
 	engine   engine.Engine
 	disk     *cache.Cache // may be nil
 	producer string
+	gate     *compileGate
 
-	mu     sync.Mutex
-	byKey  map[cache.Key]*program
+	mu    sync.Mutex
+	byKey map[cache.Key]*program
+	// live also counts the programs that are no longer to be found by key.
+	live   int
 	closed bool
 }
 
 // acquire returns bin compiled, for the caller to release.
-func (ps *programs) acquire(ctx context.Context, bin []byte) (*program, error) {
-	if err := wasm.CheckHeader(bin); err != nil {
+func (ps *programs) acquire(ctx context.Context, tenant string, bin []byte) (*program, error) {
+	if err := wasm.Check(bin); err != nil {
 		return nil, errorf(ErrModule, "%v", err)
 	}
 	// The compile may outlive this call, and must see the bytes that were hashed.
@@ -55,10 +62,11 @@ func (ps *programs) acquire(ctx context.Context, bin []byte) (*program, error) {
 	}
 	p := ps.byKey[key]
 	if p == nil {
-		p = &program{key: key, refs: 1, ready: make(chan struct{})}
+		p = &program{key: key, refs: 1, queued: true, unwanted: make(chan struct{}), ready: make(chan struct{})}
 		ps.byKey[key] = p
+		ps.live++
 		// An engine can't be interrupted, so a caller who gives up leaves it behind.
-		go ps.build(p, bin)
+		go ps.build(p, tenant, bin)
 	}
 	p.refs++
 	ps.mu.Unlock()
@@ -91,15 +99,24 @@ func (ps *programs) retain(p *program) bool {
 func (ps *programs) release(p *program) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	if p.refs--; p.refs > 0 {
+	p.refs--
+	unwanted := p.refs == 1 && p.queued
+	if unwanted {
+		p.queued = false
+		close(p.unwanted)
+	}
+	if (unwanted || p.refs == 0) && ps.byKey[p.key] == p {
+		delete(ps.byKey, p.key)
+	}
+	if p.refs > 0 {
 		return
 	}
-	delete(ps.byKey, p.key)
+	ps.live--
 	if p.code != nil {
 		p.code.Close()
 		p.code = nil
 	}
-	if ps.closed && len(ps.byKey) == 0 {
+	if ps.closed && ps.live == 0 {
 		ps.engine.Close()
 	}
 }
@@ -107,23 +124,37 @@ func (ps *programs) release(p *program) {
 func (ps *programs) close() {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	if !ps.closed && len(ps.byKey) == 0 {
+	if !ps.closed && ps.live == 0 {
 		ps.engine.Close()
 	}
 	ps.closed = true
 }
 
-func (ps *programs) build(p *program, bin []byte) {
+func (ps *programs) build(p *program, tenant string, bin []byte) {
 	defer func() {
 		if r := recover(); r != nil {
 			p.err = errorf(ErrInternal, "the host failed while it compiled the module: %v", r)
 		}
+		ps.dequeue(p)
 		ps.release(p)
 		close(p.ready)
 	}()
-	if !ps.load(p) {
+	if ps.load(p) || !ps.gate.enter(tenant, p.unwanted) {
+		return
+	}
+	defer ps.gate.leave(tenant)
+	if ps.dequeue(p) {
 		p.err = ps.compile(p, bin)
 	}
+}
+
+// dequeue reports whether p was still wanted.
+func (ps *programs) dequeue(p *program) bool {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	wanted := p.queued
+	p.queued = false
+	return wanted
 }
 
 // load fills p from the disk. An entry proves that the same bytes passed the same checks.

@@ -6,9 +6,11 @@
 package runtime
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"maps"
+	goruntime "runtime"
 	"slices"
 	"sync"
 	"time"
@@ -29,6 +31,11 @@ type Config struct {
 	Engine Engine
 	// CacheDir is where compiled code is kept between processes. If it is "", none is.
 	CacheDir string
+	// CacheBytes bounds that cache. The entries used longest ago go first. The default is 1 GiB.
+	CacheBytes int64
+	// Compiles is how many modules may be compiled at once, at most one for each tenant. The default
+	// is half of GOMAXPROCS, and at least 2.
+	Compiles int
 	// Logger gets what guests log and print, after each call returns. If it is nil, that is dropped.
 	Logger *slog.Logger
 	// Calls is how many guests may run at once, over all tenants. The others take turns. The
@@ -40,8 +47,10 @@ type Config struct {
 
 // Runtime holds an engine, and the compiled code that its tenants share.
 type Runtime struct {
-	logger   *slog.Logger
-	programs *programs
+	logger      *slog.Logger
+	programs    *programs
+	slots       slots
+	idleTimeout time.Duration
 
 	mu      sync.Mutex
 	tenants map[string]*Tenant // nil once closed
@@ -49,10 +58,16 @@ type Runtime struct {
 
 // New starts a runtime.
 func New(config Config) (*Runtime, error) {
+	if err := cmp.Or(notNegative("Config.Calls", config.Calls), notNegative("Config.IdleTimeout", config.IdleTimeout)); err != nil {
+		return nil, err
+	}
+	if config.CacheBytes < 0 || config.Compiles < 0 {
+		return nil, errorf(ErrUsage, "Config.CacheBytes or Config.Compiles is negative")
+	}
 	var disk *cache.Cache
 	if config.CacheDir != "" {
 		var err error
-		if disk, err = cache.Open(config.CacheDir); err != nil {
+		if disk, err = cache.Open(config.CacheDir, cmp.Or(config.CacheBytes, 1<<30)); err != nil {
 			return nil, errorf(ErrUsage, "the compile cache can't be used: %v", err)
 		}
 	}
@@ -64,11 +79,14 @@ func New(config Config) (*Runtime, error) {
 		return nil, errorf(ErrInternal, "%v did not start: %v", config.Engine, err)
 	}
 	return &Runtime{
-		logger: config.Logger,
+		logger:      config.Logger,
+		slots:       slots{free: cmp.Or(config.Calls, goruntime.GOMAXPROCS(0))},
+		idleTimeout: cmp.Or(config.IdleTimeout, time.Minute),
 		programs: &programs{
 			engine:   e,
 			disk:     disk,
 			producer: fmt.Sprintf("rewrite %d, %s", wasm.Version, e.ID()),
+			gate:     newCompileGate(cmp.Or(config.Compiles, max(goruntime.GOMAXPROCS(0)/2, 2))),
 			byKey:    map[cache.Key]*program{},
 		},
 		tenants: map[string]*Tenant{},
@@ -89,10 +107,7 @@ func (r *Runtime) Tenant(name string, limits Limits) (*Tenant, error) {
 	if r.tenants[name] != nil {
 		return nil, errorf(ErrUsage, "there already is a tenant named %q", name)
 	}
-	t := &Tenant{runtime: r, name: name, limits: limits, modules: map[*Module]struct{}{}, faults: map[Code]int64{}}
-	if r.logger != nil {
-		t.logger = r.logger.With("tenant", name)
-	}
+	t := newTenant(r, name, limits)
 	r.tenants[name] = t
 	return t, nil
 }

@@ -2,13 +2,13 @@ package runtime
 
 import (
 	"crypto/rand"
+	"encoding/binary"
+	"io"
+	mathrand "math/rand/v2"
 	"time"
 )
 
 // These methods make an instance a wasi.System.
-
-// napTime bounds how long a sleeping guest takes to notice that its module was closed.
-const napTime = 20 * time.Millisecond
 
 // fixedWorld is where an instance's clock and randomness start, if they are not real.
 type fixedWorld struct {
@@ -16,32 +16,61 @@ type fixedWorld struct {
 	seed  uint64
 }
 
+func (w *fixedWorld) randomness() io.Reader {
+	if w == nil {
+		return rand.Reader
+	}
+	var seed [32]byte
+	binary.LittleEndian.PutUint64(seed[:], w.seed)
+	return mathrand.NewChaCha8(seed)
+}
+
 func (in *instance) Write(fd uint32, p []byte) { in.output.write(fd, p) }
 
-func (in *instance) Now() time.Time { return time.Now() }
+func (in *instance) Now() time.Time {
+	if w := in.module.world; w != nil {
+		return w.start.Add(in.Uptime())
+	}
+	return time.Now()
+}
 
-func (in *instance) Uptime() time.Duration { return now() - in.born }
+func (in *instance) Uptime() time.Duration {
+	if in.module.world == nil {
+		return now() - in.born
+	}
+	// A clock that stood still would hang a guest that waits for it.
+	in.fixedUptime += time.Microsecond
+	return in.fixedUptime
+}
 
 func (in *instance) Random(p []byte) error {
-	if _, err := rand.Read(p); err != nil {
+	if _, err := io.ReadFull(in.random, p); err != nil {
 		return errorf(ErrInternal, "the host has no randomness: %v", err)
 	}
 	return in.check()
 }
 
-// Sleep is charged to the guest, like any other time in an import.
+// Sleep is charged to the guest, like any other time in an import, but needs no slot.
 func (in *instance) Sleep(d time.Duration) error {
+	const publishEvery = 100 * time.Millisecond
+	in.giveSlot()
 	for start := now(); ; {
-		if err := in.check(); err != nil {
+		reading := in.clock.read()
+		if err := in.overdue(reading); err != nil {
 			return err
 		}
 		rest := d - (now() - start)
 		if rest <= 0 {
-			return nil
+			break
 		}
 		select {
-		case <-time.After(min(rest, in.clock.left(), napTime)):
+		case <-time.After(min(rest, in.clock.deadline-reading, in.totalEnd-reading, publishEvery)):
 		case <-in.ctx.Done():
+		case <-in.module.done:
 		}
+		in.publish()
 	}
+	in.fixedUptime += d
+	in.Pause()
+	return in.Resume()
 }

@@ -1,11 +1,12 @@
 package runtime
 
 import (
-	"context"
 	"log/slog"
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/wasmudf/wasmudf/internal/guest"
 )
@@ -17,13 +18,33 @@ type Tenant struct {
 	limits  Limits
 	logger  *slog.Logger // may be nil
 
-	// mu also guards the idle instances of each module.
-	mu                          sync.Mutex
-	modules                     map[*Module]struct{} // nil once closed
+	share     share
+	openCalls atomic.Int64
+	used      counters
+	logs      logBudget
+
+	// mu guards the rest, and the live instances of each module.
+	mu      sync.Mutex
+	modules map[*Module]struct{} // nil once closed
+	// idle is in the order of release. sweeper is set while a sweep of it is due.
+	idle     []*instance
+	sweeper  *time.Timer
+	requests []*request
+	// instances and memory include the room that is granted for instances yet to start.
 	instances                   int
 	memory, peakMemory, spilled int64
 	faults                      map[Code]int64
-	used                        counters
+}
+
+func newTenant(r *Runtime, name string, limits Limits) *Tenant {
+	t := &Tenant{
+		runtime: r, name: name, limits: limits, share: share{free: limits.Calls}, logs: logBudget{limit: limits.Log},
+		modules: map[*Module]struct{}{}, faults: map[Code]int64{},
+	}
+	if r.logger != nil {
+		t.logger = r.logger.With("tenant", name)
+	}
+	return t
 }
 
 // Name returns the name that the tenant was added with.
@@ -43,6 +64,11 @@ func (t *Tenant) close() {
 	for _, m := range modules {
 		m.close()
 	}
+	t.mu.Lock()
+	if t.sweeper != nil {
+		t.sweeper.Stop()
+	}
+	t.mu.Unlock()
 	r := t.runtime
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -77,27 +103,4 @@ func (g guestTenant) MemoryLimit() int64 { return g.tenant.limits.memory() }
 func (g guestTenant) Limits() guest.Limits {
 	l := &g.tenant.limits
 	return guest.Limits{Memory: l.memory(), Output: l.Output, State: l.State}
-}
-
-func (g guestTenant) Reserve(ctx context.Context, modules []guest.Module, how guest.Reservation) ([]guest.Instance, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	for _, m := range modules {
-		if m, ok := m.(guestModule); !ok || m.module.tenant != g.tenant {
-			return nil, errorf(ErrUsage, "a module of another tenant can't run with those of tenant %q", g.tenant.name)
-		}
-	}
-	reserved := make([]guest.Instance, 0, len(modules))
-	for _, m := range modules {
-		in, err := m.(guestModule).module.reserve(ctx, how.Fresh)
-		if err != nil {
-			for _, in := range reserved {
-				in.Release()
-			}
-			return nil, err
-		}
-		reserved = append(reserved, in)
-	}
-	return reserved, nil
 }

@@ -7,6 +7,7 @@ package cache
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -15,7 +16,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -39,10 +39,14 @@ func NewKey(producer string, source []byte) (key Key) {
 }
 
 // Cache is a directory of entries. It is safe for concurrent use.
-type Cache struct{ dir string }
+type Cache struct {
+	dir   string
+	limit int64
+}
 
-// Open keeps entries in a private directory under parent, and creates both if need be.
-func Open(parent string) (*Cache, error) {
+// Open keeps entries in a private directory under parent, and creates both if need be. The entries
+// take at most limit bytes.
+func Open(parent string, limit int64) (*Cache, error) {
 	dir, err := filepath.Abs(filepath.Join(parent, "compiled"))
 	if err != nil {
 		return nil, err
@@ -53,7 +57,7 @@ func Open(parent string) (*Cache, error) {
 	if err := checkPrivate(dir); err != nil {
 		return nil, err
 	}
-	return &Cache{dir}, nil
+	return &Cache{dir, limit}, nil
 }
 
 func (c *Cache) path(key Key) string { return filepath.Join(c.dir, hex.EncodeToString(key[:])) }
@@ -66,6 +70,7 @@ func (c *Cache) Get(key Key) (dir string, ok bool) {
 	}
 	if want, err := os.ReadFile(filepath.Join(dir, sumFile)); err == nil {
 		if got, err := checksum(key, dir); err == nil && bytes.Equal(got, want) {
+			_ = os.Chtimes(dir, time.Time{}, time.Now()) // for evict
 			return dir, true
 		}
 	}
@@ -74,12 +79,21 @@ func (c *Cache) Get(key Key) (dir string, ok bool) {
 }
 
 // Remove drops an entry. If it can't, the cost is a compile on the next load.
-func (c *Cache) Remove(key Key) { _ = os.RemoveAll(c.path(key)) }
+func (c *Cache) Remove(key Key) { c.remove(c.path(key)) }
+
+// remove first takes the entry's name away, so that no other process finds half of it, or has its
+// new entry of that name deleted.
+func (c *Cache) remove(dir string) {
+	doomed := filepath.Join(c.dir, draftPrefix+rand.Text())
+	if os.Rename(dir, doomed) == nil {
+		_ = os.RemoveAll(doomed)
+	}
+}
 
 // Put has fill write an entry's files into an empty directory, and then publishes them. If another
 // process got there first, its entry stays.
 func (c *Cache) Put(key Key, fill func(dir string) error) error {
-	c.sweep()
+	defer c.evict()
 	draft, err := os.MkdirTemp(c.dir, draftPrefix)
 	if err != nil {
 		return err
@@ -96,19 +110,6 @@ func (c *Cache) Put(key Key, fill func(dir string) error) error {
 		return err
 	}
 	return os.Rename(draft, c.path(key))
-}
-
-// sweep removes the drafts of processes that died.
-func (c *Cache) sweep() {
-	entries, _ := os.ReadDir(c.dir)
-	for _, e := range entries {
-		if !strings.HasPrefix(e.Name(), draftPrefix) {
-			continue
-		}
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > draftLife {
-			_ = os.RemoveAll(filepath.Join(c.dir, e.Name()))
-		}
-	}
 }
 
 // checksum lists the key, and the name, size and CRC of every file. A CRC runs at the speed of

@@ -5,6 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -21,7 +24,7 @@ func fillWith(text string) func(string) error {
 }
 
 func TestDamageIsAMiss(t *testing.T) {
-	c, err := Open(t.TempDir())
+	c, err := Open(t.TempDir(), 1<<20)
 	must(t, err)
 	key, other := NewKey("a", []byte("b")), NewKey("ab", nil)
 	for name, damage := range map[string]func(dir string) error{
@@ -45,7 +48,7 @@ func TestDamageIsAMiss(t *testing.T) {
 }
 
 func TestFirstPutWinsAndDraftsGo(t *testing.T) {
-	c, err := Open(t.TempDir())
+	c, err := Open(t.TempDir(), 1<<20)
 	must(t, err)
 	abandoned := filepath.Join(c.dir, draftPrefix+"old")
 	must(t, os.Mkdir(abandoned, 0o700))
@@ -68,13 +71,58 @@ func TestMustBePrivate(t *testing.T) {
 	}
 	for _, open := range []string{".", "compiled"} {
 		parent := t.TempDir()
-		c, err := Open(parent)
+		c, err := Open(parent, 1<<20)
 		must(t, err)
 		must(t, c.Put(Key{}, fillWith("code")))
 		must(t, os.Chmod(filepath.Join(parent, open), 0o777))
 		_, hit := c.Get(Key{})
-		if _, err := Open(parent); err == nil || hit {
+		if _, err := Open(parent, 1<<20); err == nil || hit {
 			t.Errorf("the cache is trusted though anyone can write to %s", open)
 		}
+	}
+}
+
+func TestLeastRecentlyUsedGoFirst(t *testing.T) {
+	c, err := Open(t.TempDir(), 3500)
+	must(t, err)
+	key := func(i int) Key { return NewKey("", []byte{byte(i)}) }
+	for i := range 3 {
+		must(t, c.Put(key(i), fillWith(strings.Repeat("x", 1000))))
+		must(t, os.Chtimes(c.path(key(i)), time.Time{}, time.Now().Add(time.Duration(i-10)*time.Minute)))
+	}
+	c.Get(key(0))
+	must(t, c.Put(key(3), fillWith(strings.Repeat("x", 1000))))
+	must(t, c.Put(key(4), fillWith(strings.Repeat("x", 4000)))) // too large to keep at all
+	for i, want := range []bool{true, false, true, true, false} {
+		if _, kept := c.Get(key(i)); kept != want {
+			t.Errorf("entry %d kept: %v", i, kept)
+		}
+	}
+}
+
+// Caches share nothing but their folder, so these stand for processes.
+func TestSharedFolder(t *testing.T) {
+	parent := t.TempDir()
+	var all sync.WaitGroup
+	var hits atomic.Int64
+	for range 4 {
+		c, err := Open(parent, 3500)
+		must(t, err)
+		all.Go(func() {
+			for i := range 200 {
+				text := strings.Repeat(string(rune('a'+i/3%5)), 1000)
+				key := NewKey("", []byte(text))
+				if dir, ok := c.Get(key); !ok {
+					_ = c.Put(key, func(dir string) error { return os.WriteFile(filepath.Join(dir, "code"), []byte(text), 0o600) })
+				} else if got, err := os.ReadFile(filepath.Join(dir, "code")); err == nil && string(got) != text {
+					t.Errorf("an entry holds %.10q, want %.10q", got, text)
+				} else {
+					hits.Add(1)
+				}
+			}
+		})
+	}
+	if all.Wait(); hits.Load() == 0 || sizeOf(parent) > 3500 {
+		t.Errorf("%d hits, and %d bytes left", hits.Load(), sizeOf(parent))
 	}
 }

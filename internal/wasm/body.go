@@ -25,8 +25,7 @@ type body struct {
 	addedImmediates []byte
 	spare           []instruction // room for the next version of code
 
-	blocks, loopDepth int
-	open              []uint16 // opcodes of the open blocks, while decoding
+	open []uint16 // opcodes of the open blocks, while decoding
 }
 
 func (b *body) addLocal() uint32 {

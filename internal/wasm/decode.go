@@ -2,20 +2,11 @@ package wasm
 
 import "fmt"
 
-// checkBodies decodes every function, and applies the caps on code.
+// checkBodies decodes every function.
 func (m *module) checkBodies() {
 	var b body
-	var locals, squares uint64
 	for i := 0; i < len(m.bodies) && m.err == nil; i++ {
 		m.decode(i, &b)
-		blocks := uint64(b.blocks)
-		locals += uint64(len(b.locals))
-		squares += blocks * blocks
-		m.limit(blocks, maxBlocks, "blocks in a function")
-		m.limit(uint64(b.loopDepth), maxLoopDepth, "nested loops")
-		m.limit(blocks*uint64(len(b.locals)), maxBlocksLocals, "blocks times locals in a function")
-		m.limit(locals, maxTotalLocals, "locals in all functions")
-		m.limit(squares, maxBlocksSquared, "the sum of each function's blocks squared")
 	}
 }
 
@@ -26,36 +17,33 @@ func (m *module) decode(i int, b *body) {
 		addedImmediates: b.addedImmediates[:0], spare: b.spare,
 	}
 	m.within(m.bodies[i], func() {
-		b.locals = append(b.locals, m.types[m.funcs[len(m.imports)+i]].Params...)
-		b.groups = m.count(maxLocals, "locals in a function")
-		start := m.pos
-		for range b.groups {
-			n, letter := m.u32(), typeLetters[m.valueType()]
-			if !m.limit(uint64(len(b.locals))+uint64(n), maxLocals, "locals in a function") {
-				return
-			}
-			for range n {
-				b.locals = append(b.locals, letter)
-			}
-		}
-		b.declared = m.bin[start:m.pos]
+		m.decodeLocals(i, b)
 		m.decodeCode(b)
 	})
 }
 
+func (m *module) decodeLocals(i int, b *body) {
+	b.locals = append(b.locals[:0], m.types[m.funcs[len(m.imports)+i]].Params...)
+	b.groups = m.count(maxLocals, "locals in a function")
+	start := m.pos
+	for range b.groups {
+		n, letter := m.u32(), typeLetters[m.valueType()]
+		if !m.limit(uint64(len(b.locals))+uint64(n), maxLocals, "locals in a function") {
+			return
+		}
+		for range n {
+			b.locals = append(b.locals, letter)
+		}
+	}
+	b.declared = m.bin[start:m.pos]
+}
+
 func (m *module) decodeCode(b *body) {
-	loops := 0
 	for len(b.open) > 0 && m.err == nil {
 		in := m.instruction(len(b.locals), len(b.open))
 		b.code = append(b.code, in)
-		top := &b.open[len(b.open)-1]
-		switch in.op {
-		case opLoop:
-			loops++
-			b.loopDepth = max(b.loopDepth, loops)
-			fallthrough
-		case opBlock, opIf:
-			b.blocks++
+		switch top := &b.open[len(b.open)-1]; in.op {
+		case opBlock, opLoop, opIf:
 			b.open = append(b.open, in.op)
 		case opElse:
 			if *top != opIf {
@@ -63,14 +51,7 @@ func (m *module) decodeCode(b *body) {
 			}
 			*top = opElse
 		case opEnd:
-			if *top == opLoop {
-				loops--
-			}
 			b.open = b.open[:len(b.open)-1]
-		default:
-			if in.op > 0xff && chargedByLength(b.code, len(b.code)-1) {
-				b.blocks++ // for its check
-			}
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 type Info struct {
 	// MinPages and MaxPages are the limits of its memory.
 	MinPages, MaxPages uint32
+	// TableEntries is the most entries that its tables and element segments can come to hold.
+	TableEntries uint32
 	// funcs counts the original's functions.
 	funcs uint32
 	// names is its map of function names, unchecked. No engine sees it, because they disagree on
@@ -16,11 +18,20 @@ type Info struct {
 	names []byte
 }
 
-func (m *module) info() Info {
+func (r *rewriter) info() Info {
 	const functionNames = 1
-	info := Info{MinPages: m.memory.min, MaxPages: m.memory.max, funcs: uint32(len(m.funcs))}
-	for r := (reader{bin: m.names, end: len(m.names)}); r.pos < r.end; {
-		if id, content := r.byte(), r.name(); id == functionNames {
+	info := Info{MinPages: r.memory.min, MaxPages: r.memory.max, funcs: uint32(len(r.funcs))}
+	for _, t := range r.tables {
+		info.TableEntries += t.min
+		if r.growsTables {
+			info.TableEntries += t.max - t.min
+		}
+	}
+	for _, e := range r.elements {
+		info.TableEntries += uint32(len(e.funcs) + len(e.exprs))
+	}
+	for names := (reader{bin: r.names, end: len(r.names)}); names.pos < names.end; {
+		if id, content := names.byte(), names.name(); id == functionNames {
 			info.names = bytes.Clone(content)
 			break
 		}
@@ -45,6 +56,7 @@ func (i Info) Encode() []byte {
 	var w writer
 	w.u32(i.MinPages)
 	w.u32(i.MaxPages)
+	w.u32(i.TableEntries)
 	w.u32(i.funcs)
 	w.sized(i.names)
 	return w
@@ -53,7 +65,7 @@ func (i Info) Encode() []byte {
 // DecodeInfo reads what Encode wrote. The result keeps data.
 func DecodeInfo(data []byte) (Info, error) {
 	r := reader{bin: data, end: len(data)}
-	info := Info{r.u32(), r.u32(), r.u32(), r.name()}
+	info := Info{r.u32(), r.u32(), r.u32(), r.u32(), r.name()}
 	if r.err != nil {
 		return Info{}, errors.New("the facts about a cached module are cut short")
 	}

@@ -134,6 +134,9 @@ func (m *meter) translate(i int, in instruction) {
 		m.out.op(opCall, moved(in.value))
 	case opMemoryGrow:
 		m.out.op(opCall, m.growFunc)
+	case opTableGrow:
+		m.growsTables = true
+		m.copy(in)
 	case opRefFunc:
 		m.out.op(opGlobalGet, m.refGlobal(in.value))
 	default:

@@ -70,8 +70,13 @@ type element struct {
 	exprs []constant
 }
 
-// CheckHeader makes the checks of Rewrite that take no time.
-func CheckHeader(bin []byte) error {
+// Check makes the quick checks of Rewrite, which include every cap.
+func Check(bin []byte) error {
+	_, err := parse(bin)
+	return err
+}
+
+func checkHeader(bin []byte) error {
 	switch {
 	case len(bin) > maxModule:
 		return fmt.Errorf("the module passes the cap of %d on bytes, with %d", maxModule, len(bin))
@@ -85,8 +90,9 @@ func CheckHeader(bin []byte) error {
 	return nil
 }
 
+// parse reads all but the functions' code, which it only holds to the caps.
 func parse(bin []byte) (*module, error) {
-	if err := CheckHeader(bin); err != nil {
+	if err := checkHeader(bin); err != nil {
 		return nil, err
 	}
 	m := &module{reader: reader{bin: bin, pos: len(header), end: len(bin)}, exports: map[string]export{}}
@@ -114,7 +120,7 @@ func parse(bin []byte) (*module, error) {
 	if declared := len(m.funcs) - len(m.imports); declared != len(m.bodies) {
 		m.malformed("%d functions are declared, and %d have code", declared, len(m.bodies))
 	}
-	m.checkBodies()
+	m.checkCodeCaps()
 	return m, m.err
 }
 

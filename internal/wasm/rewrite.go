@@ -4,12 +4,16 @@ import "github.com/wasmudf/wasmudf/abi"
 
 // Version is part of the key of cached code. Raise it with any change to what Rewrite accepts or
 // returns.
-const Version = 3
+const Version = 4
 
 // Rewrite checks a guest and returns it metered. The result depends on bin alone, and shares no
 // memory with it. Instantiating the result runs none of the guest's code: EntryStart does.
 func Rewrite(bin []byte) ([]byte, Info, error) {
 	m, err := parse(bin)
+	if err == nil {
+		m.checkBodies()
+		err = m.err
+	}
 	if err != nil {
 		return nil, Info{}, err
 	}
@@ -33,7 +37,7 @@ func Rewrite(bin []byte) ([]byte, Info, error) {
 	out.section(sectionCustom, hints)
 	out.section(sectionCode, code)
 	r.keep(&out, sectionData)
-	return out, m.info(), m.err
+	return out, r.info(), m.err
 }
 
 // moved returns a function's new index. The added imports come before all of the original's
@@ -52,6 +56,8 @@ type rewriter struct {
 	refGlobals map[uint32]uint32
 	// carriers lists the parameters of the carriers. They and their types follow the others.
 	carriers []string
+	// growsTables is set once code with table.grow has been metered.
+	growsTables bool
 }
 
 func newRewriter(m *module) *rewriter {

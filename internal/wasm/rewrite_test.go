@@ -69,15 +69,16 @@ func TestFuncName(t *testing.T) {
 	}
 }
 
-// checkRewrite requires that a valid module that is accepted stays valid.
-func checkRewrite(t *testing.T, engine *wasmtime.Engine, bin []byte) {
+// checkRewrite requires that a valid module that is accepted stays valid, and returns it rewritten.
+func checkRewrite(t *testing.T, engine *wasmtime.Engine, bin []byte) []byte {
 	out, _, err := Rewrite(bin)
 	if err != nil || wasmtime.ModuleValidate(engine, bin) != nil {
-		return
+		return nil
 	}
 	if err := wasmtime.ModuleValidate(engine, out); err != nil {
 		t.Fatalf("the rewrite broke %x: %v", bin, err)
 	}
+	return out
 }
 
 func TestDamagedModules(t *testing.T) {
@@ -93,7 +94,18 @@ func TestDamagedModules(t *testing.T) {
 }
 
 func FuzzRewrite(f *testing.F) {
-	engine := wasmtime.NewEngine()
 	f.Add(sample(f))
-	f.Fuzz(func(t *testing.T, bin []byte) { checkRewrite(t, engine, bin) })
+	for seed := range uint64(10) {
+		bin, err := wasmtime.Wat2Wasm((&program{choices: randomChoices(seed)[:80]}).text())
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(bin)
+	}
+	engine := fueledEngine()
+	f.Fuzz(func(t *testing.T, bin []byte) {
+		if out := checkRewrite(t, engine, bin); out != nil {
+			compareRuns(t, engine, bin, out)
+		}
+	})
 }

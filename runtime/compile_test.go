@@ -1,0 +1,79 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"github.com/wasmudf/wasmudf/internal/engine"
+	"github.com/wasmudf/wasmudf/internal/engine/wazero"
+)
+
+// heldEngine is wazero, with compiles that tell when they begin and wait to be let go on.
+type heldEngine struct {
+	engine.Engine
+	begun, proceed chan struct{}
+}
+
+func (e heldEngine) Compile(rewritten []byte, dir string) (engine.Module, error) {
+	e.begun <- struct{}{}
+	<-e.proceed
+	return e.Engine.Compile(rewritten, dir)
+}
+
+// smallest gives a module that compiles, with a custom section that makes it unlike others.
+func smallest(mark byte) []byte {
+	return []byte("\x00asm\x01\x00\x00\x00" + "\x01\x0f\x03\x60\x00\x01\x7f\x60\x02\x7f\x7f\x01\x7f\x60\x01\x7f\x00" +
+		"\x03\x04\x03\x00\x01\x02" + "\x05\x03\x01\x00\x01" +
+		"\x07\x4a\x05\x06memory\x02\x00\x10wasmudf_manifest\x00\x00\x0cwasmudf_bind\x00\x00\x0bwasmudf_run\x00\x01\x0dwasmudf_close\x00\x02" +
+		"\x0a\x0d\x03\x03\x00\x00\x0b\x03\x00\x00\x0b\x03\x00\x00\x0b" + "\x00\x02\x01" + string(mark))
+}
+
+func TestCompilesAreSharedLimitedAndAbandoned(t *testing.T) {
+	real, err := engine.Open(wazero.Choice)
+	if err != nil {
+		t.Fatal(err)
+	}
+	held := heldEngine{real, make(chan struct{}, 10), make(chan struct{})}
+	rt, err := New(Config{Compiles: 2, Engine: engine.Choose("held", func() (engine.Engine, error) { return held, nil })})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ps := rt.programs
+	acquire := func(ctx context.Context, tenant string, bin []byte) <-chan error {
+		done := make(chan error, 1)
+		go func() {
+			p, err := ps.acquire(ctx, tenant, bin)
+			if err == nil {
+				t.Cleanup(func() { ps.release(p) })
+			}
+			done <- err
+		}()
+		return done
+	}
+	first := acquire(t.Context(), "a", smallest('1'))
+	<-held.begun
+	same := acquire(t.Context(), "b", smallest('1'))
+	// Tenant a has a slot already, so its next module waits while b's does not. Then c finds none free.
+	ctx, cancel := context.WithCancel(t.Context())
+	second := acquire(ctx, "a", smallest('2'))
+	other := acquire(t.Context(), "b", smallest('3'))
+	<-held.begun
+	third := acquire(ctx, "c", smallest('4'))
+	if err := <-acquire(t.Context(), "c", append(smallest('5')[:8], 1, 3, 0xFF, 0xFF, 0x7F)); !errors.Is(err, ErrModule) {
+		t.Errorf("with every slot taken, a bad module gave %v", err)
+	}
+	cancel()
+	for _, done := range []<-chan error{second, third} {
+		if err := <-done; !errors.Is(err, context.Canceled) {
+			t.Errorf("a cancelled caller got %v", err)
+		}
+	}
+	close(held.proceed)
+	if err := errors.Join(<-first, <-same, <-other, <-acquire(t.Context(), "a", smallest('1')), rt.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if len(held.begun) > 0 {
+		t.Errorf("%d more compiles began than the two that were wanted", len(held.begun))
+	}
+}
