@@ -143,7 +143,7 @@ func (f *flow) joinGroups(stream abi.Stream, calls ...*call) {
 		if c.streamingForm() == "" {
 			continue
 		}
-		limit := min(f.planner.tenant.MemoryLimit(), 1<<31-1)
+		limit := min(f.planner.tenant.Limits().Memory, 1<<31-1)
 		caps = append(caps, regroup.Cap{Columns: c.columns[stream], Bytes: int(limit), Exceeded: func(group *chunk.Chunk) error {
 			e := c.fault(runtime.ErrMemory, "the group is larger than the guest's memory limit of %d bytes; %s", limit, streamingHint(c.streamingForm()))
 			e.Key = f.planner.describeKey(group, 0)

@@ -45,6 +45,8 @@ type guestRun struct {
 	batch  transfer.Batch
 	// group is the ordinal that the guest is at, and seen the one after the greatest delivered.
 	group, seen uint64
+	// sent is the bytes emitted, and batches how many allowances of them the guest has had.
+	sent, batches int64
 }
 
 // cursor is the guest's place in one stream.
@@ -253,6 +255,8 @@ func (r *guestRun) deliver(stream abi.Stream, c *chunk.Chunk) (uint32, error) {
 		return 0, tooLarge
 	}
 	p.stats.batches.Add(1)
+	p.tenant.CountRows(int64(c.Rows), 0)
+	r.batches += 1 + int64(c.Extra)
 	if r.contract.delivered != nil {
 		err = r.contract.delivered(c)
 	}
@@ -280,9 +284,14 @@ func (r *guestRun) emit(at uint32) error {
 		return c.broke("what it emitted is malformed: %v", err)
 	}
 	defer e.Rows.Release()
+	limit := c.planner.tenant.Limits().Output
+	if r.sent += e.Bytes; r.sent/max(r.batches, 1) > limit {
+		return c.fault(runtime.ErrOutput, "it emitted more than Limits.Output, which is %d bytes for each batch that it gets", limit)
+	}
 	if e.Rows.Len() == 0 {
 		return nil
 	}
+	c.planner.tenant.CountRows(0, int64(e.Rows.Len()))
 	return r.contract.emitted(e)
 }
 

@@ -75,6 +75,7 @@ func (p *planner) beginBatch(c *call) error {
 		c.request.ProcessingTime = cmp.Or(s.ProcessingTime, time.Now()).UnixMilli()
 	}
 	options := keyed.Options{Variables: c.spec.State, TimeMode: s.mode(), ProcessingTime: c.request.ProcessingTime, BatchID: s.BatchID}
+	options.Limit = p.tenant.Limits().State
 	if c.request.Key != nil {
 		options.Key = types.Children(c.request.Key)
 	}

@@ -82,14 +82,14 @@ func (p *planner) settle() error {
 	// A guest needs room for a few batches in each direction, garbage included.
 	p.limits = chunk.Limits{
 		Rows:  min(cmp.Or(p.BatchRows, defaultBatchRows), maxBatchRows),
-		Bytes: int(min(p.tenant.MemoryLimit()/32, maxBatchBytes)),
+		Bytes: int(min(p.tenant.Limits().Memory/32, maxBatchBytes)),
 	}
 	return nil
 }
 
 // space gives one of so many equal shares of the group memory.
 func (p *planner) space(shares int) spill.Space {
-	return spill.Space{Mem: p.Allocator, Budget: int(p.GroupMemory) / shares, Dir: p.SpillDir}
+	return spill.Space{Mem: p.Allocator, Budget: int(p.GroupMemory) / shares, Dir: p.SpillDir, Charge: p.tenant.Spill}
 }
 
 func usage(format string, args ...any) *runtime.Error {

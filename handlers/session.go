@@ -27,7 +27,7 @@ func (c *call) bind() error {
 	p := c.planner
 	c.request.Function, c.request.FailFast = c.fn.Index, !c.nullOnError
 	c.request.BatchRows, c.request.BatchBytes = p.limits.Rows, p.limits.Bytes
-	c.request.MemoryLimit = p.tenant.MemoryLimit()
+	c.request.MemoryLimit = p.tenant.Limits().Memory
 	for i, param := range c.spec.Constants {
 		value, err := c.constant(len(c.spec.Args)+i, param)
 		if err != nil {

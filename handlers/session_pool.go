@@ -86,6 +86,7 @@ func (p *sessionPool) evaluate(ctx context.Context, rows *chunk.Chunk) (results 
 		return nil, err
 	}
 	defer p.put(s)
+	s.instance.Renew()
 	r := s.newRun(ctx)
 	room, first := int(p.call.request.MemoryLimit), len(rows.Columns)
 	r.output = func(c *chunk.Chunk) error {

@@ -86,7 +86,9 @@ func TestBatchIDs(t *testing.T) {
 func TestSchemaChanges(t *testing.T) {
 	eachStore(t, func(r rig, store state.Store) {
 		s := handlers.State{Store: store, Name: "f"}
-		keys := func(values string) array.RecordReader { return testkit.Slices(testkit.Batch(r, "k", r.array(str, values))) }
+		keys := func(values string) array.RecordReader {
+			return testkit.Slices(testkit.Batch(r, "k", r.array(str, values)))
+		}
 		r.commits("original()", s, keys(`["a", "b"]`), `"1" "1"`)
 		r.commits("widened()", s, keys(`["a"]`), `"2"`)
 		for call, want := range map[string]string{

@@ -35,6 +35,16 @@ func (s *sandbox) addFlags(cmd *cobra.Command) {
 	flags.Var(&s.timeout, "timeout", "time limit for each batch (default 30s)")
 }
 
+// limits leaves in force only what has a flag. The others share a machine out among tenants, and
+// here there is one.
+func (s *sandbox) limits() runtime.Limits {
+	const vast = 1 << 60
+	return runtime.Limits{
+		Memory: int64(s.memory), Timeout: time.Duration(s.timeout),
+		TotalTime: vast, Output: vast, TotalMemory: vast, Spill: vast, State: vast, Instances: 4096, Calls: 4096,
+	}
+}
+
 // module is a loaded module, which is usable until close.
 type module struct {
 	*runtime.Module
@@ -68,7 +78,7 @@ func loadModule(ctx context.Context, path string, s sandbox, log io.Writer) (*mo
 		return nil, err
 	}
 	m := &module{close: func() { _ = rt.Close() }}
-	tenant, err := rt.Tenant("wasmudf", runtime.Limits{Memory: int64(s.memory), Timeout: time.Duration(s.timeout)})
+	tenant, err := rt.Tenant("wasmudf", s.limits())
 	if err == nil {
 		m.Module, err = tenant.Load(ctx, wasm)
 	}

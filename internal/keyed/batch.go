@@ -23,6 +23,8 @@ type Options struct {
 	ProcessingTime int64
 	// BatchID is the one after the last if nil.
 	BatchID *int64
+	// Limit bounds the bytes that the tenant has in the store.
+	Limit int64
 }
 
 // Batch is one micro-batch's view of a namespace. One goroutine uses it at a time. Its methods take
@@ -36,6 +38,7 @@ type Batch struct {
 	options   Options
 	txn       kv.Txn
 	meta      *meta
+	quota     quota
 	variables []*variable
 	timers    timerPhase
 	last      lastRead
@@ -50,11 +53,15 @@ func Begin(store kv.Store, namespace kv.Namespace, options Options) (*Batch, err
 			return nil, &runtime.Error{Code: runtime.ErrUsage, Message: fmt.Sprintf("the variable %s has a TTL, so the run needs a processing time", v.Name)}
 		}
 	}
+	quota, err := newQuota(store, namespace.Tenant, options.Limit)
+	if err != nil {
+		return nil, err
+	}
 	txn, err := store.Begin(namespace)
 	if err != nil {
 		return nil, err
 	}
-	b := &Batch{options: options, txn: txn}
+	b := &Batch{options: options, txn: txn, quota: quota}
 	if err := b.begin(); err != nil {
 		txn.Close()
 		return nil, err
@@ -120,10 +127,19 @@ func (b *Batch) Prepare(ctx context.Context, watermark int64) error {
 }
 
 // Commit, after Prepare, makes the micro-batch's changes visible together.
-func (b *Batch) Commit() error { return b.txn.Commit() }
+func (b *Batch) Commit() error {
+	err := b.txn.Commit()
+	if err == nil {
+		b.quota.uncommitted = 0
+	}
+	return err
+}
 
 // Close drops what is not committed.
-func (b *Batch) Close() { b.txn.Close() }
+func (b *Batch) Close() {
+	b.quota.undo()
+	b.txn.Close()
+}
 
 // Misuse is a call that breaks the ABI's rules.
 type Misuse string

@@ -41,14 +41,20 @@ func (b *Batch) write(key, value []byte) error {
 	if err != nil {
 		return err
 	}
+	var delta int64
 	if found {
-		b.meta.Bytes -= int64(len(key) + len(old))
+		delta -= int64(len(key) + len(old))
 	}
-	b.last.key = b.last.key[:0]
+	if value != nil {
+		delta += int64(len(key) + len(value))
+	}
+	b.meta.Bytes, b.last.key = b.meta.Bytes+delta, b.last.key[:0]
+	if err := b.quota.add(delta); err != nil {
+		return err
+	}
 	if value == nil {
 		return b.txn.Delete(key)
 	}
-	b.meta.Bytes += int64(len(key) + len(value))
 	return b.txn.Set(key, value)
 }
 

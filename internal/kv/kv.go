@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wasmudf/wasmudf/runtime"
 )
@@ -18,6 +19,10 @@ type Store interface {
 	Begin(Namespace) (Txn, error)
 	// Namespaces lists those that have had a commit, in order.
 	Namespaces() ([]Namespace, error)
+	// Tally returns a counter that the store keeps for a tenant. The first call starts it with count.
+	Tally(tenant string, count func() (int64, error)) (*atomic.Int64, error)
+	// InMemory reports that all of the store is held in memory.
+	InMemory() bool
 	// Close fails while there is a transaction.
 	Close() error
 }
@@ -66,6 +71,7 @@ func Errorf(format string, args ...any) error {
 type Claims struct {
 	mu     sync.Mutex
 	taken  map[Namespace]bool
+	held   int
 	closed bool
 }
 
@@ -74,7 +80,7 @@ func (c *Claims) Take(n Namespace) (release func(), err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
-		return nil, Errorf("the state store is closed")
+		return nil, errClosed
 	}
 	if c.taken[n] {
 		return nil, Errorf("the state %q is in use by another run", n.Name)
@@ -90,13 +96,54 @@ func (c *Claims) Take(n Namespace) (release func(), err error) {
 	}), nil
 }
 
+// Hold keeps the store open until release is called.
+func (c *Claims) Hold() (release func(), err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return nil, errClosed
+	}
+	c.held++
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.held--
+	}, nil
+}
+
+var errClosed = Errorf("the state store is closed")
+
 // Close refuses all later claims, and reports whether it was the first to.
 func (c *Claims) Close() (first bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.taken) > 0 {
+	if len(c.taken)+c.held > 0 {
 		return false, Errorf("the state store cannot be closed while a run uses it")
 	}
 	first, c.closed = !c.closed, true
 	return first, nil
+}
+
+// Tallies implements Store.Tally.
+type Tallies struct {
+	mu       sync.Mutex
+	byTenant map[string]*atomic.Int64
+}
+
+// Tally is Store.Tally.
+func (t *Tallies) Tally(tenant string, count func() (int64, error)) (*atomic.Int64, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.byTenant[tenant] == nil {
+		n, err := count()
+		if err != nil {
+			return nil, err
+		}
+		if t.byTenant == nil {
+			t.byTenant = map[string]*atomic.Int64{}
+		}
+		t.byTenant[tenant] = new(atomic.Int64)
+		t.byTenant[tenant].Store(n)
+	}
+	return t.byTenant[tenant], nil
 }

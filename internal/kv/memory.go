@@ -12,6 +12,7 @@ import (
 func Memory() Store { return &memoryStore{trees: map[Namespace]*Tree{}} }
 
 type memoryStore struct {
+	Tallies
 	claims Claims
 	mu     sync.Mutex
 	trees  map[Namespace]*Tree
@@ -38,6 +39,8 @@ func (s *memoryStore) Namespaces() ([]Namespace, error) {
 		return cmp.Or(cmp.Compare(a.Tenant, b.Tenant), cmp.Compare(a.Name, b.Name))
 	}), nil
 }
+
+func (s *memoryStore) InMemory() bool { return true }
 
 func (s *memoryStore) Close() error {
 	first, err := s.claims.Close()

@@ -22,6 +22,8 @@ type Space struct {
 	Budget int
 	// Dir is the folder for the rest. Empty means the system's temporary folder.
 	Dir string
+	// Charge is told as files grow and shrink, and may refuse growth.
+	Charge func(delta int64) error
 }
 
 // File holds chunks that all have the same columns. The file itself is made by the first Write.
@@ -59,10 +61,13 @@ func (f *File) Write(c *chunk.Chunk) (Block, error) {
 		}
 	}
 	block := Block{f.size, len(f.scratch), c.Rows}
-	if _, err := f.file.WriteAt(f.scratch, f.size); err != nil {
-		return Block{}, f.failed(err)
+	if err := f.space.Charge(int64(block.size)); err != nil {
+		return Block{}, err
 	}
 	f.size += int64(block.size)
+	if _, err := f.file.WriteAt(f.scratch, block.offset); err != nil {
+		return Block{}, f.failed(err)
+	}
 	return block, nil
 }
 
@@ -102,6 +107,7 @@ func (f *File) Read(b Block) (*chunk.Chunk, error) {
 func (f *File) Close() {
 	if f.file != nil {
 		_ = f.file.Close() // nothing in it is wanted any more
+		_ = f.space.Charge(-f.size)
 	}
 	if f.name != "" {
 		_ = os.Remove(f.name)

@@ -54,6 +54,9 @@ var (
 // Engines names the engines that are built in.
 func Engines() []string { return slices.Sorted(maps.Keys(engines)) }
 
+// Engine returns one of those.
+func Engine(name string) runtime.Engine { return engines[name] }
+
 // EachEngine runs a subtest on each engine.
 func EachEngine(t *testing.T, test func(t *testing.T, engine string)) {
 	for _, engine := range Engines() {

@@ -29,3 +29,30 @@ func (s *RunningSum) Rows(_ udf.Context, key int64, rows iter.Seq[Row]) iter.Seq
 		yield(Sum{key, sum})
 	}
 }
+
+// Spin never returns.
+//
+//wasmudf:export
+func Spin(n int64) int64 {
+	for n >= 0 {
+		n = n%1000 + 1
+	}
+	return n
+}
+
+var hoard [8][]byte
+
+// Churn never returns, and keeps allocating blocks of a size.
+//
+//wasmudf:export
+func Churn(size int64) int64 {
+	for i := 0; size > 0; i++ {
+		hoard[i%len(hoard)] = make([]byte, size)
+	}
+	return 0
+}
+
+// Double is twice n.
+//
+//wasmudf:export
+func Double(n int64) int64 { return 2 * n }

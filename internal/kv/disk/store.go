@@ -41,6 +41,7 @@ const namespaceMark = 'n'
 
 type store struct {
 	folder
+	kv.Tallies
 	bufferBytes int
 	lock        io.Closer
 	data        *database
@@ -181,6 +182,11 @@ func prefix(n kv.Namespace) []byte {
 }
 
 func (s *store) Namespaces() (all []kv.Namespace, err error) {
+	release, err := s.claims.Hold()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	it, err := s.data.db.NewIter(nil)
 	if err != nil {
 		return nil, s.failed(err)
@@ -197,6 +203,8 @@ func (s *store) Namespaces() (all []kv.Namespace, err error) {
 	}
 	return all, s.failed(it.Close())
 }
+
+func (s *store) InMemory() bool { return false }
 
 func (s *store) Close() error {
 	if first, err := s.claims.Close(); !first {
