@@ -10,6 +10,9 @@ import (
 	"github.com/wasmudf/wasmudf/internal/wasm"
 )
 
+// MaxStack is the most bytes of call stack that any engine gives a guest.
+const MaxStack = 4 << 20
+
 // Engine compiles modules. It is safe for concurrent use.
 type Engine interface {
 	// ID tells this engine's saved code from that of other engines, versions and platforms.
@@ -37,7 +40,7 @@ type Instance interface {
 	Call(entry wasm.Entry, a, b uint32) (uint32, error)
 	// Memory is a view that is valid until the guest runs on.
 	Memory() []byte
-	// Countdown reads wasm.ExportCountdown between calls.
+	// Countdown reads wasm.ExportCountdown, between calls or from an import.
 	Countdown() int32
 	// Close frees the memory at once.
 	Close()

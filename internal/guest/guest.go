@@ -85,6 +85,9 @@ type Instance interface {
 
 	// Usage covers the time since Reserve.
 	Usage() Usage
+	// Park says that the views from Memory are no longer in use, so that closing the module may free
+	// the instance before Release. Run and Close end with it. Memory is nil once that has happened.
+	Park()
 	// Renew, between calls, starts the instance's total time afresh.
 	Renew()
 	// Discard marks the instance as not to be reused. It counts cause as a fault, so that must not

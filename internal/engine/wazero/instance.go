@@ -19,12 +19,14 @@ import (
 type instance struct {
 	// An instance is the context of its own calls, which is how a hostFunc finds it.
 	context.Context
-	host    engine.Host
-	memory  *memory
-	module  api.Module
-	entries [len(wasm.Entries)]api.Function
-	args    [2]uint64
-	stack   engine.Stack
+	host      engine.Host
+	memory    *memory
+	frames    stack
+	module    api.Module
+	countdown api.Global
+	entries   [len(wasm.Entries)]api.Function
+	args      [2]uint64
+	stack     engine.Stack
 }
 
 func (m *module) Instantiate(host engine.Host, maxMemory int64) (_ engine.Instance, err error) {
@@ -32,6 +34,7 @@ func (m *module) Instantiate(host engine.Host, maxMemory int64) (_ engine.Instan
 	if err != nil {
 		return nil, err
 	}
+	in := &instance{Context: context.Background(), host: host, memory: mem}
 	defer func() {
 		// wazero panics if it is refused the initial memory.
 		if r := recover(); r != nil {
@@ -39,16 +42,21 @@ func (m *module) Instantiate(host engine.Host, maxMemory int64) (_ engine.Instan
 		}
 		if err != nil {
 			mem.Free()
+			in.frames.free()
 		}
 	}()
-	in := &instance{Context: context.Background(), host: host, memory: mem}
+	if in.frames, err = newStack(); err != nil {
+		return nil, err
+	}
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions()
 	if in.module, err = m.runtime.InstantiateModule(experimental.WithMemoryAllocator(in, mem), m.compiled, config); err != nil {
 		return nil, err
 	}
 	for i, e := range wasm.Entries {
 		in.entries[i] = in.module.ExportedFunction(e.Name)
+		in.frames.install(in.entries[i])
 	}
+	in.countdown = in.module.ExportedGlobal(wasm.ExportCountdown)
 	return in, nil
 }
 
@@ -57,19 +65,21 @@ func (in *instance) Call(entry wasm.Entry, a, b uint32) (uint32, error) {
 	if err := in.entries[entry].CallWithStack(in, in.args[:]); err != nil {
 		return 0, translate(err)
 	}
+	in.frames.trim()
 	return uint32(in.args[0]), nil
 }
 
 func (in *instance) Memory() []byte { return in.memory.view() }
 
-func (in *instance) Countdown() int32 {
-	return int32(in.module.ExportedGlobal(wasm.ExportCountdown).Get())
-}
+func (in *instance) Countdown() int32 { return int32(in.countdown.Get()) }
 
 func (in *instance) Close() {
 	_ = in.module.Close(in) // it has no files, so this can't fail
 	in.memory.Free()
-	clear(in.entries[:]) // each holds a stack, which may have grown large
+	in.frames.free()
+	// A holder may keep the instance, but not its tables.
+	in.module, in.countdown = nil, nil
+	clear(in.entries[:])
 }
 
 type hostFunc wasm.Import

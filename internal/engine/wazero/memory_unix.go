@@ -11,3 +11,6 @@ func reserve(size int) ([]byte, error) {
 func commit(b []byte) error { return unix.Mprotect(b, unix.PROT_READ|unix.PROT_WRITE) }
 
 func release(b []byte) error { return unix.Munmap(b) }
+
+// discard lets the system take pages back. They stay usable.
+func discard(b []byte) error { return unix.Madvise(b, unix.MADV_DONTNEED) }

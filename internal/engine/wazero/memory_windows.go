@@ -22,3 +22,9 @@ func commit(b []byte) error {
 func release(b []byte) error {
 	return windows.VirtualFree(uintptr(unsafe.Pointer(&b[0])), 0, windows.MEM_RELEASE)
 }
+
+// discard lets the system take pages back. They stay usable.
+func discard(b []byte) error {
+	_, err := windows.VirtualAlloc(uintptr(unsafe.Pointer(&b[0])), uintptr(len(b)), windows.MEM_RESET, windows.PAGE_READWRITE)
+	return err
+}
