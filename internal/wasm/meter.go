@@ -221,7 +221,20 @@ func (m *meter) checkLength(op uint16) {
 	m.out.op(opGlobalGet, m.countdown)
 	m.out.op(opLocalGet, m.scratch)
 	m.out.bytes(opI32Const, shift, opI32ShrU, opI32Sub)
-	m.step()
+	splitter, ok := m.splitter(op)
+	if !ok {
+		m.step()
+		return
+	}
+	m.out.bytes(opI32Const, 1, opI32Sub)
+	m.out.op(opGlobalSet, m.countdown)
+	m.out.op(opGlobalGet, m.countdown)
+	var blockType writer
+	blockType.s32(int32(m.bulkType))
+	m.ifNegative(opIf, blockType...)
+	m.out.op(opCall, splitter)
+	m.out.bytes(opEnd)
+	m.unpaid = 0
 }
 
 // step ends a check that has the countdown on the stack.
@@ -240,8 +253,9 @@ func (m *meter) refill(carried []accumulator) {
 	m.out.bytes(opEnd)
 }
 
-func (m *meter) ifNegative(branch, immediate byte) {
+func (m *meter) ifNegative(branch byte, immediate ...byte) {
 	m.out.bytes(opI32Const, 0, opI32LtS)
 	m.unlikely = append(m.unlikely, len(m.out))
-	m.out.bytes(branch, immediate)
+	m.out.bytes(branch)
+	m.out.bytes(immediate...)
 }

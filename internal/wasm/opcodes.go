@@ -81,7 +81,9 @@ const (
 	opI32LtS       = 0x48
 	opI32LtU       = 0x49
 	opI32GeU       = 0x4f
+	opI32Add       = 0x6a
 	opI32Sub       = 0x6b
+	opI32Shl       = 0x74
 	opI32ShrU      = 0x76
 	opLastNumeric  = 0xc4
 	opRefNull      = 0xd0

@@ -4,7 +4,7 @@ import "github.com/wasmudf/wasmudf/abi"
 
 // Version is part of the key of cached code. Raise it with any change to what Rewrite accepts or
 // returns.
-const Version = 4
+const Version = 5
 
 // Rewrite checks a guest and returns it metered. The result depends on bin alone, and shares no
 // memory with it. Instantiating the result runs none of the guest's code: EntryStart does.
@@ -47,9 +47,9 @@ func moved(function uint32) uint32 { return function + addedImports }
 type rewriter struct {
 	*module
 	// Indexes of what is added.
-	voidType, unaryType             uint32
-	refillFunc, growFunc, startFunc uint32
-	countdown                       uint32
+	voidType, bulkType, unaryType                       uint32
+	refillFunc, growFunc, fillFunc, copyFunc, startFunc uint32
+	countdown                                           uint32
 	// refs lists the functions that code takes a reference to, and refGlobals gives the global
 	// that holds each. wazero allocates on every ref.func, and frees nothing before the instance.
 	refs       []uint32
@@ -64,8 +64,8 @@ func newRewriter(m *module) *rewriter {
 	types, funcs := uint32(len(m.types)), moved(uint32(len(m.funcs)))
 	return &rewriter{
 		module:   m,
-		voidType: types, unaryType: types + 1,
-		refillFunc: funcs, growFunc: funcs + 1, startFunc: funcs + 2,
+		voidType: types, bulkType: types + 1, unaryType: types + 2,
+		refillFunc: funcs, growFunc: funcs + 1, fillFunc: funcs + 2, copyFunc: funcs + 3, startFunc: funcs + 4,
 		countdown:  uint32(len(m.globals)),
 		refGlobals: map[uint32]uint32{},
 	}
@@ -88,11 +88,12 @@ func (r *rewriter) keep(out *writer, id int) {
 }
 
 func (r *rewriter) typeSection() (w writer) {
-	w.count(len(r.types) + 2 + len(r.carriers))
+	w.count(len(r.types) + 3 + len(r.carriers))
 	for _, t := range r.types {
 		w.signature(t)
 	}
 	w.signature(Signature{})
+	w.signature(Signature{"iii", "iii"})
 	w.signature(Signature{"i", "i"})
 	for _, letters := range r.carriers {
 		w.signature(Signature{letters, letters})
@@ -116,8 +117,8 @@ func (r *rewriter) importSection() (w writer) {
 	return w
 }
 
-// definedFuncs counts the original's bodies, refill, grow, start and the carriers.
-func (r *rewriter) definedFuncs() int { return len(r.bodies) + 3 + len(r.carriers) }
+// definedFuncs counts the original's bodies, refill, grow, fill, copy, start and the carriers.
+func (r *rewriter) definedFuncs() int { return len(r.bodies) + 5 + len(r.carriers) }
 
 func (r *rewriter) functionSection() (w writer) {
 	w.count(r.definedFuncs())
@@ -126,6 +127,8 @@ func (r *rewriter) functionSection() (w writer) {
 	}
 	w.u32(r.voidType)
 	w.u32(r.unaryType)
+	w.u32(r.bulkType)
+	w.u32(r.bulkType)
 	w.u32(r.voidType)
 	for i := range r.carriers {
 		w.u32(r.unaryType + 1 + uint32(i))
@@ -208,6 +211,8 @@ func (r *rewriter) code() (code, hints writer) {
 	}
 	bodies.sized(r.refillBody())
 	bodies.sized(r.growBody())
+	bodies.sized(r.splitterBody(opMemoryFill))
+	bodies.sized(r.splitterBody(opMemoryCopy))
 	bodies.sized(r.startBody())
 	for _, letters := range r.carriers {
 		bodies.sized(r.carrierBody(letters))
