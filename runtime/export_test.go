@@ -11,3 +11,13 @@ func Programs(r *Runtime) int {
 	defer r.programs.mu.Unlock()
 	return len(r.programs.byKey)
 }
+
+// OpenCalls counts the calls in progress in the process.
+var OpenCalls = &openCalls
+
+// Requests counts the reservations that wait.
+func Requests(t *Tenant) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.requests)
+}
