@@ -3,13 +3,16 @@ package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
-// Guest builds the Go package in dir. It writes nothing there, and the same source and toolchain
-// give the same bytes. Its errors are text for the guest's author.
+// Guest builds the Go package, Rust crate or C files in dir. It writes only to the project's copy
+// of the SDK, and for Rust where cargo does. Its errors are text for the guest's author.
 func Guest(ctx context.Context, dir string) (wasm []byte, err error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder: give the folder that holds the guest's source", dir)
@@ -21,9 +24,35 @@ func Guest(ctx context.Context, dir string) (wasm []byte, err error) {
 	if dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return nil, err
 	}
-	wasm, err = goGuest(ctx, dir)
+	name, err := detect(dir)
+	if err == nil {
+		err = languages[name].toolchain(ctx, dir)
+	}
+	if err == nil {
+		err = refreshSDK(name, dir)
+	}
+	if err == nil {
+		wasm, err = languages[name].build(ctx, dir)
+	}
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	return wasm, err
+}
+
+func command(ctx context.Context, dir, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir = dir
+	return cmd
+}
+
+// output runs a tool. If that fails, the error is what it printed.
+func output(cmd *exec.Cmd) ([]byte, error) {
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if text := strings.TrimSpace(stderr.String()); err != nil && text != "" {
+		return nil, errors.New(text)
+	}
+	return stdout, err
 }

@@ -40,15 +40,15 @@ func cached(inputs []string, build func() ([]byte, error)) ([]byte, error) {
 		return nil, err
 	}
 	sum := sha256.Sum256(wasm)
-	if store(path, slices.Concat(sum[:], wasm)) == nil {
+	if store(path, slices.Concat(sum[:], wasm), 0o600) == nil {
 		prune(dir)
 	}
 	return wasm, nil
 }
 
 // store writes a file so that no other process sees it in part.
-func store(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+func store(path string, data []byte, mode os.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), mode|mode>>2&0o111); err != nil {
 		return err
 	}
 	f, err := os.CreateTemp(filepath.Dir(path), "new-")
@@ -57,7 +57,7 @@ func store(path string, data []byte) error {
 	}
 	defer func() { _ = os.Remove(f.Name()) }()
 	_, err = f.Write(data)
-	if err := errors.Join(err, f.Close()); err != nil {
+	if err := errors.Join(err, f.Chmod(mode), f.Close()); err != nil {
 		return err
 	}
 	return os.Rename(f.Name(), path)

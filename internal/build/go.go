@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/packages"
 
@@ -23,10 +22,14 @@ var goFlags = []string{"-trimpath", "-buildvcs=false"}
 // mainFolder is where the generated main package seems to be, under the guest's folder.
 const mainFolder = "wasmudf_main"
 
-func goGuest(ctx context.Context, dir string) ([]byte, error) {
+func goToolchain(context.Context, string) error {
 	if _, err := exec.LookPath("go"); err != nil {
-		return nil, errors.New("building a Go guest needs the go command, which is not on PATH: install Go from https://go.dev/dl, or use a .wasm file that is already built")
+		return errors.New("building a Go guest needs the go command, which is not on PATH: install Go from https://go.dev/dl, or use a .wasm file that is already built")
 	}
+	return nil
+}
+
+func goGuest(ctx context.Context, dir string) ([]byte, error) {
 	guest, glue, err := loadGo(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -59,9 +62,6 @@ func goGuest(ctx context.Context, dir string) ([]byte, error) {
 
 // loadGo compiles and type-checks the package in dir, and the SDK that its module resolves.
 func loadGo(ctx context.Context, dir string) (guest, glue *packages.Package, err error) {
-	if sources, _ := os.ReadDir(dir); !slices.ContainsFunc(sources, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) == ".go" }) {
-		return nil, nil, fmt.Errorf("%s has no Go files: give the folder that holds the guest's package", dir)
-	}
 	loaded, loadErr := packages.Load(&packages.Config{
 		Context: ctx, Dir: dir, Env: goEnv(dir), BuildFlags: goFlags,
 		Mode: packages.NeedName | packages.NeedModule | packages.NeedExportFile | packages.NeedSyntax | packages.NeedTypes,
@@ -77,7 +77,7 @@ func loadGo(ctx context.Context, dir string) (guest, glue *packages.Package, err
 	if guest != nil && guest.Module != nil && (glue == nil || glue.Module == nil) {
 		return nil, nil, fmt.Errorf("module %s can't import the wasmudf SDK: in its folder, run\n"+
 			"\tgo mod edit -require=%s@v0.0.0 -replace=%[2]s=PATH\n"+
-			"where PATH is a clone of wasmudf", guest.Module.Path, gogen.SDKModule)
+			"where PATH is a clone of wasmudf, or ./"+sdkFolder+"/go for a copy that each build refreshes", guest.Module.Path, gogen.SDKModule)
 	}
 	if loadErr == nil && guest != nil && glue != nil && guest.Module != nil && len(guest.Errors)+len(glue.Errors) == 0 {
 		return guest, glue, nil
@@ -125,14 +125,11 @@ func linkGo(ctx context.Context, dir, target string, files map[string]string) ([
 	return os.ReadFile(module)
 }
 
-// runGo runs a go command for the guest's platform. If it fails, the error is what it printed.
-func runGo(ctx context.Context, dir, command string, args ...string) error {
-	cmd := exec.CommandContext(ctx, "go", slices.Concat([]string{command}, goFlags, args)...)
-	cmd.Dir, cmd.Env = dir, goEnv(dir)
-	output, err := cmd.CombinedOutput()
-	if text := strings.TrimSpace(string(output)); err != nil && text != "" {
-		return errors.New(text)
-	}
+// runGo runs a go command for the guest's platform.
+func runGo(ctx context.Context, dir, verb string, args ...string) error {
+	cmd := command(ctx, dir, "go", slices.Concat([]string{verb}, goFlags, args)...)
+	cmd.Env = goEnv(dir)
+	_, err := output(cmd)
 	return err
 }
 

@@ -1,0 +1,9 @@
+// Package guests carries the SDKs' source inside the wasmudf command, which copies it into projects.
+package guests
+
+import "embed"
+
+// Source holds the SDKs and their templates. Its layout may change with any release.
+//
+//go:embed go
+var Source embed.FS
