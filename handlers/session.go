@@ -67,6 +67,7 @@ func (s *session) bind(ctx context.Context) (arrow.Field, error) {
 	if err != nil {
 		return arrow.Field{}, c.named(err)
 	}
+	defer s.instance.Park()
 	atBind := c.spec.Result.Format == abi.AnyFormat
 	handle, result, err := transfer.ReadReply(s.instance.Memory(), at, atBind)
 	if err != nil {

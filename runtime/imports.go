@@ -91,6 +91,9 @@ func (in *instance) argument(f wasm.Import, at, size uint64) ([]byte, error) {
 
 func (in *instance) tick(countdown int32) (uint32, error) {
 	in.steps.observe(countdown)
+	if err := in.touchMemory(); err != nil {
+		return 0, err
+	}
 	next, ok := in.steps.refill(in.limits.Steps)
 	if !ok {
 		return 0, errorf(ErrSteps, "the guest ran past the limit of %d steps (Limits.Steps)", in.limits.Steps)

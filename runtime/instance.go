@@ -34,6 +34,8 @@ type instance struct {
 	turn              waiter
 	// size is that of the memory when the last call ended.
 	size int64
+	// touched is where the pages start that may not be in memory yet.
+	touched int
 
 	clock clock
 	// totalEnd is the clock's reading at which Limits.TotalTime runs out.
@@ -183,6 +185,9 @@ func (in *instance) callGuest(entry wasm.Entry, arg uint32) (uint32, error) {
 	defer t.shut()
 	defer in.Pause()
 	if err := t.open(); err != nil {
+		return 0, err
+	}
+	if err := in.touchMemory(); err != nil {
 		return 0, err
 	}
 	result, err := in.guest.Call(entry, arg, 0)

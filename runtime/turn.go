@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	goruntime "runtime"
 	"sync/atomic"
 	"time"
 )
@@ -71,9 +70,9 @@ func (in *instance) giveSlot() {
 	}
 }
 
-// yield ends a time slice. Other goroutines get a turn too, since Go can't preempt guest code.
+// yield ends a time slice. Other goroutines get a turn too.
 func (in *instance) yield() error {
-	goruntime.Gosched()
+	in.guest.Yield()
 	in.Pause()
 	return in.Resume()
 }

@@ -4,7 +4,7 @@ import "github.com/wasmudf/wasmudf/abi"
 
 // Version is part of the key of cached code. Raise it with any change to what Rewrite accepts or
 // returns.
-const Version = 5
+const Version = 6
 
 // Rewrite checks a guest and returns it metered. The result depends on bin alone, and shares no
 // memory with it. Instantiating the result runs none of the guest's code: EntryStart does.
@@ -237,11 +237,14 @@ func (r *rewriter) refillBody() writer {
 }
 
 // growBody stands in for memory.grow. Asking the host keeps the limit out of the compiled code.
+// The refill lets the host fault in the new pages, where that can be interrupted.
 func (r *rewriter) growBody() writer {
 	const minusOne = 0x7f
 	w := writer{0, opLocalGet, 0}
 	w.op(opCall, uint32(ImportGrow))
-	w.bytes(opIf, typeI32, opLocalGet, 0, opMemoryGrow, 0, opElse, opI32Const, minusOne, opEnd, opEnd)
+	w.bytes(opIf, typeI32, opLocalGet, 0, opMemoryGrow, 0)
+	w.op(opCall, r.refillFunc)
+	w.bytes(opElse, opI32Const, minusOne, opEnd, opEnd)
 	return w
 }
 
