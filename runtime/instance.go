@@ -38,6 +38,8 @@ type instance struct {
 	touched int
 
 	clock clock
+	// streak is when the calls began that have followed each other without a yield.
+	streak time.Duration
 	// totalEnd is the clock's reading at which Limits.TotalTime runs out.
 	totalEnd time.Duration
 	steps    steps
@@ -167,6 +169,7 @@ func (in *instance) enter(ctx context.Context, host guest.Host, entry wasm.Entry
 	}
 	in.call = call{ctx: ctx, host: host}
 	in.allow(1, false)
+	previous := in.clock.since
 	if err = in.Resume(); err == nil {
 		result, err = in.callGuest(entry, arg)
 	}
@@ -176,6 +179,7 @@ func (in *instance) enter(ctx context.Context, host guest.Host, entry wasm.Entry
 		err = in.module.tenant.countFault(err)
 	}
 	in.output.flush(ctx)
+	in.endStreak(previous)
 	return result, err
 }
 

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	goruntime "runtime"
 	"sync/atomic"
 	"time"
 )
@@ -70,9 +71,22 @@ func (in *instance) giveSlot() {
 	}
 }
 
-// yield ends a time slice. Other goroutines get a turn too.
+// yield ends a time slice. Other goroutines get a turn too, since Go can't preempt guest code.
 func (in *instance) yield() error {
-	in.guest.Yield()
+	goruntime.Gosched()
 	in.Pause()
 	return in.Resume()
+}
+
+// endStreak yields after short calls have followed each other for a while. previous is when the
+// last one started. Otherwise Go's monitor thread takes the processor from a goroutine that is
+// mostly in C, and then polls for milliseconds, which delays calls when no processor is idle.
+func (in *instance) endStreak(previous time.Duration) {
+	switch started := in.clock.since; {
+	case started-previous > timeSlice:
+		in.streak = started
+	case started-in.streak > 2*timeSlice:
+		in.streak = started
+		goruntime.Gosched()
+	}
 }

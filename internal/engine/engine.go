@@ -42,8 +42,6 @@ type Instance interface {
 	Memory() []byte
 	// Countdown reads wasm.ExportCountdown, between calls or from an import.
 	Countdown() int32
-	// Yield, from an import, lets other goroutines run if the guest keeps them from it.
-	Yield()
 	// Close frees the memory at once.
 	Close()
 }

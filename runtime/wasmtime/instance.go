@@ -102,10 +102,6 @@ func (in *instance) Memory() []byte {
 
 func (in *instance) Countdown() int32 { return int32(C.shim_countdown(in.c)) }
 
-// Yield does nothing. Go takes the processor from a thread that stays in C, and a Gosched on a
-// locked thread wakes others, which delays calls on other processors.
-func (*instance) Yield() {}
-
 func (in *instance) Close() {
 	C.shim_instance_delete(in.c)
 	in.c = nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"strconv"
 	"strings"
 
@@ -73,9 +72,6 @@ func (in *instance) Call(entry wasm.Entry, a, b uint32) (uint32, error) {
 func (in *instance) Memory() []byte { return in.memory.view() }
 
 func (in *instance) Countdown() int32 { return int32(in.countdown.Get()) }
-
-// Yield is needed because Go can't preempt guest code.
-func (*instance) Yield() { runtime.Gosched() }
 
 func (in *instance) Close() {
 	_ = in.module.Close(in) // it has no files, so this can't fail
