@@ -284,15 +284,19 @@ func (r *guestRun) emit(at uint32) error {
 		return c.broke("what it emitted is malformed: %v", err)
 	}
 	defer e.Rows.Release()
-	limit := c.planner.tenant.Limits().Output
-	if r.sent += e.Bytes; r.sent/max(r.batches, 1) > limit {
-		return c.fault(runtime.ErrOutput, "it emitted more than Limits.Output, which is %d bytes for each batch that it gets", limit)
-	}
-	if e.Rows.Len() == 0 {
-		return nil
+	if err := r.countOutput(e.Bytes); err != nil || e.Rows.Len() == 0 {
+		return err
 	}
 	c.planner.tenant.CountRows(0, int64(e.Rows.Len()))
 	return r.contract.emitted(e)
+}
+
+func (r *guestRun) countOutput(bytes int64) error {
+	limit := r.call.planner.tenant.Limits().Output
+	if r.sent += bytes; r.sent/max(r.batches, 1) > limit {
+		return r.call.fault(runtime.ErrOutput, "it emitted more than Limits.Output, which is %d bytes for each batch that it gets", limit)
+	}
+	return nil
 }
 
 // State implements guest.Host.

@@ -75,7 +75,10 @@ func (p *planner) beginBatch(c *call) error {
 		c.request.ProcessingTime = cmp.Or(s.ProcessingTime, time.Now()).UnixMilli()
 	}
 	options := keyed.Options{Variables: c.spec.State, TimeMode: s.mode(), ProcessingTime: c.request.ProcessingTime, BatchID: s.BatchID}
-	options.Limit = p.tenant.Limits().State
+	if options.Limit = p.tenant.Limits().State; store.InMemory() {
+		// On the heap a small entry takes several times its bytes.
+		options.Limit = min(options.Limit, p.tenant.Limits().TotalMemory/4)
+	}
 	if c.request.Key != nil {
 		options.Key = types.Children(c.request.Key)
 	}

@@ -2,6 +2,7 @@ package handlers_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wasmudf/wasmudf/handlers"
@@ -24,6 +25,8 @@ func TestSpillLimitIsGivenBack(t *testing.T) {
 func TestOutputLimitGrowsWithInput(t *testing.T) {
 	eachEngineWith(t, edgeGuest, runtime.Limits{Output: 1000}, func(r rig) {
 		r.fails("count(-1)", handlers.Plan{Keep: none}, pairs(1, counting), runtime.ErrOutput, "count: it emitted more than Limits.Output, which is 1000 bytes ...")
+		wide := testkit.Batch(r, "s", r.array(str, `["`+strings.Repeat("x", 400)+`"]`))
+		r.fails("count(3)", handlers.Plan{}, testkit.Slices(wide), runtime.ErrOutput, "count: it emitted more than ...")
 		if rows, err := r.run("row_count(v, 0)", handlers.Plan{BatchRows: 100}, pairs(5000, counting)); err != nil || len(rows) != 1+5000 {
 			r.Errorf("got %d rows and %v", len(rows), err)
 		}
@@ -58,5 +61,12 @@ func TestStateLimitCoversAllNamesAndReopening(t *testing.T) {
 		testkit.Must(r, run("a", "empty"))
 		testkit.Must(r, run("b", ten...))
 		testkit.Must(r, store.Close())
+	})
+}
+
+func TestStateInMemoryCountsAgainstMemory(t *testing.T) {
+	eachEngineWith(t, stateGuest, runtime.Limits{Memory: 32 << 20, TotalMemory: 48 << 20}, func(r rig) {
+		r.fails("lasting()", keyed(handlers.State{}), script(slices.Repeat([]string{"append"}, 300_000)...), runtime.ErrStorage,
+			"...would pass its limit of 12582912 bytes ...")
 	})
 }

@@ -75,6 +75,11 @@ func rowsPerRow(r *guestRun) contract {
 			return r.accept(e, func(results *chunk.Chunk) error {
 				at := 0
 				return chunk.Take(c.planner.Allocator, []*chunk.Chunk{kept}, picks[:results.Rows], c.planner.limits, func(rows *chunk.Chunk) error {
+					// The copies of kept columns are the function's doing too.
+					if err := r.countOutput(int64(rows.Size(c.planner.limits.Bytes))); err != nil {
+						rows.Release()
+						return err
+					}
 					at += rows.Rows
 					return r.output(beside(rows, results, at-rows.Rows))
 				})

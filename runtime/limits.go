@@ -39,7 +39,8 @@ type Limits struct {
 	Calls int
 	// Spill is the bytes that the tenant's runs may hold in temporary files. The default is 64 GiB.
 	Spill int64
-	// State is the bytes that one state store may hold. The default is 64 GiB.
+	// State is the bytes of keys and values that the tenant may have in one state store. The default
+	// is 64 GiB. A store in memory is also held to a quarter of TotalMemory.
 	State int64
 	// Log is the bytes that the tenant's guests may log in a minute. The default is 1 MiB.
 	Log int64

@@ -142,7 +142,7 @@ func TestSpillAndRows(t *testing.T) {
 	if u := tenant.Usage(); u.SpillBytes != 70 || u.RowsIn != 3 || u.RowsOut != 4 || u.Faults[runtime.ErrSpill] != 1 {
 		t.Errorf("got %+v", u)
 	}
-	if got := g.Limits(); got != (guest.Limits{Memory: 1 << 20, Output: 5, State: 6}) {
+	if got := g.Limits(); got != (guest.Limits{Memory: 1 << 20, TotalMemory: 4 << 30, Output: 5, State: 6}) {
 		t.Errorf("got %+v", got)
 	}
 }
