@@ -176,7 +176,7 @@ func TestEachBatchAddsTime(t *testing.T) {
 		// Together the batches take longer than one allowance.
 		plan := handlers.Plan{BatchRows: 1}
 		r.want("slow(v, 100)", plan, pairs(12, counting), "slow | 12")
-		r.fails("slow(v, 60000)", plan, pairs(12, counting), runtime.ErrTimeout, "slow: ...time limit of 1s")
+		r.fails("slow(v, 60000)", plan, pairs(12, counting), runtime.ErrTimeout, "slow: ...time limit of 1s (Limits.Timeout)")
 	})
 }
 
