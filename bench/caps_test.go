@@ -32,7 +32,7 @@ func BenchmarkRefusal(b *testing.B) {
 		code = append(code, []string{"\x01", "\x20\x00\x1a", "\x41\x80\x01\x1a", "\x20\x00\x28\x02\x00\x1a"}[random.IntN(4)]...)
 	}
 	tenant := testkit.Tenant(b, "wazero", runtime.Limits{})
-	for name, functions := range map[string]int{"0MiB": 0, "16MiB": 32, "63MiB": 126} {
+	for name, functions := range map[string]int{"0MiB": 0, "16MiB": 32, "39MiB": 79} {
 		b.Run(name, func(b *testing.B) {
 			wasm := lateOffender(functions, code)
 			for b.Loop() {

@@ -10,6 +10,7 @@ const MaxPages = 1<<16 - 1
 // Compile time is about quadratic in the blocks of a function.
 const (
 	maxModule         = 64 << 20
+	maxCode           = 40 << 20
 	maxTypes          = 10_000
 	maxTypeValues     = 1_000
 	maxImports        = 1_000

@@ -1,5 +1,11 @@
 package wasm
 
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
 // The caps on code are applied by a pass of their own, which keeps nothing and checks as little as
 // it can. So a module past one is refused before it is copied, hashed or decoded.
 
@@ -33,23 +39,63 @@ var skips = func() (kinds [256]byte) {
 	return kinds
 }()
 
+// bytesPerCounter is how much code is worth a goroutine.
+const bytesPerCounter = 4 << 20
+
 func (m *module) checkCodeCaps() {
-	var b body
+	size := m.sections[sectionCode].end - m.sections[sectionCode].pos
+	if !m.limit(uint64(size), maxCode, "bytes of code") || m.err != nil {
+		return
+	}
+	counts := make([]count, len(m.bodies))
+	var next atomic.Int64
+	var counters sync.WaitGroup
+	for range min(size/bytesPerCounter, runtime.GOMAXPROCS(0)-1) {
+		counters.Go(func() { m.countBodies(counts, &next) })
+	}
+	m.countBodies(counts, &next)
+	counters.Wait()
+
 	var locals, squares uint64
-	var open []byte
-	for i := 0; i < len(m.bodies) && m.err == nil; i++ {
-		var blocks, loopDepth uint64
-		m.within(m.bodies[i], func() {
-			m.decodeLocals(i, &b)
-			blocks, loopDepth, open = m.census(len(b.locals), open[:0])
-		})
-		locals += uint64(len(b.locals))
-		squares += blocks * blocks
-		m.limit(blocks, maxBlocks, "blocks in a function")
-		m.limit(loopDepth, maxLoopDepth, "nested loops")
-		m.limit(blocks*uint64(len(b.locals)), maxBlocksLocals, "blocks times locals in a function")
+	for _, c := range counts {
+		if c.err != nil {
+			m.fail(c.err)
+		}
+		locals += c.locals
+		squares += c.blocks * c.blocks
+		m.limit(c.blocks, maxBlocks, "blocks in a function")
+		m.limit(c.loopDepth, maxLoopDepth, "nested loops")
+		m.limit(c.blocks*c.locals, maxBlocksLocals, "blocks times locals in a function")
 		m.limit(locals, maxTotalLocals, "locals in all functions")
-		m.limit(squares, maxBlocksSquared, "the sum of each function's blocks squared")
+		if m.limit(squares, maxBlocksSquared, "the sum of each function's blocks squared"); m.err != nil {
+			return
+		}
+	}
+}
+
+// count is what the census finds in one body.
+type count struct {
+	locals, blocks, loopDepth uint64
+	err                       error
+}
+
+// countBodies takes bodies in turn with other goroutines, and leaves m as it is. It stops them all
+// once the module is sure to be refused.
+func (m *module) countBodies(counts []count, next *atomic.Int64) {
+	own := *m
+	var b body
+	var open []byte
+	var locals uint64
+	for i := int(next.Add(1) - 1); i < len(counts); i = int(next.Add(1) - 1) {
+		c := &counts[i]
+		own.within(own.bodies[i], func() {
+			own.decodeLocals(i, &b)
+			c.blocks, c.loopDepth, open = own.census(len(b.locals), open[:0])
+		})
+		c.locals, c.err = uint64(len(b.locals)), own.err
+		if locals += c.locals; c.err != nil || locals > maxTotalLocals {
+			next.Store(int64(len(counts)))
+		}
 	}
 }
 
