@@ -67,6 +67,7 @@ type call struct {
 	hasSlot    bool
 	// sliceEnd is the clock's reading at which others get a turn.
 	sliceEnd time.Duration
+	slices   int
 }
 
 // start returns a new instance that has run its start-up. The tenant has been charged bytes for it.

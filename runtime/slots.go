@@ -45,6 +45,13 @@ func (s *slots) give(sh *share) {
 	s.pass(sh)
 }
 
+// wanted reports whether a tenant waits that is under its own limit.
+func (s *slots) wanted() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.turns) > 0
+}
+
 // withdraw ends a wait, and passes on the slot if one came meanwhile.
 func (s *slots) withdraw(sh *share, w waiter) {
 	s.mu.Lock()

@@ -9,6 +9,10 @@ import (
 // timeSlice is how long a guest runs before others get a turn.
 const timeSlice = 2 * time.Millisecond
 
+// slicesPerOwnTurn is how many slices a guest keeps its slot for while only its own tenant's calls
+// wait. On wasmtime each change of turn wakes a thread, which may displace another tenant's.
+const slicesPerOwnTurn = 10
+
 // Each call in progress pins a thread on wasmtime, paused or not, and Go dies at 10,000 threads.
 // A call past these bounds fails. If it waited, it could wait for a call that waits for it.
 const (
@@ -74,6 +78,12 @@ func (in *instance) giveSlot() {
 // yield ends a time slice. Other goroutines get a turn too, since Go can't preempt guest code.
 func (in *instance) yield() error {
 	goruntime.Gosched()
+	t := in.module.tenant
+	if in.slices++; in.slices%slicesPerOwnTurn != 0 && !t.runtime.slots.wanted() {
+		in.sliceEnd = addTimes(in.clock.read(), 1, timeSlice)
+		in.publish()
+		return nil
+	}
 	in.Pause()
 	return in.Resume()
 }
