@@ -1,15 +1,14 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -71,12 +70,18 @@ func (a *app) test(ctx context.Context, dir string, filter *regexp.Regexp, suite
 	if err := suite.Check(cases); err != nil {
 		return err
 	}
-	guest := &testedGuest{load: a.load, modules: map[sandbox]*module{}}
-	defer guest.close()
-	if err := guest.build(ctx, dir, suite.Engines); err != nil {
+	scratch, err := os.MkdirTemp("", "wasmudf-test-")
+	if err != nil {
 		return err
 	}
-	suite.Execute = guest.execute
+	defer func() { _ = os.RemoveAll(scratch) }()
+	path := filepath.Join(scratch, "guest.wasm")
+	if err := a.buildForTest(ctx, dir, path, suite.Engines[0]); err != nil {
+		return err
+	}
+	suite.Execute = func(ctx context.Context, input string, flags []string) golden.Outcome {
+		return a.capture(ctx, slices.Concat([]string{"run"}, flags, []string{"--", path, input}))
+	}
 
 	failed := 0
 	for _, c := range cases {
@@ -102,85 +107,32 @@ func (a *app) test(ctx context.Context, dir string, filter *regexp.Regexp, suite
 	return runtime.ErrFunction
 }
 
-// testedGuest runs the run command on one build, which it loads once for each sandbox.
-type testedGuest struct {
-	load    loader
-	path    string
-	modules map[sandbox]*module
-	log     lockedBuffer
-}
-
-// build also loads the module, so that a bad one is reported once and not by every case.
-func (g *testedGuest) build(ctx context.Context, dir string, engines []string) error {
+// buildForTest also loads the module, so that a bad one is reported once and not by every case.
+func (a *app) buildForTest(ctx context.Context, dir, path, engine string) error {
 	wasm, err := buildGuest(ctx, dir)
 	if err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp("", "wasmudf-test-")
+	if err := os.WriteFile(path, wasm, 0o600); err != nil {
+		return err
+	}
+	mod, err := a.load(ctx, path, sandbox{engine: engine}, io.Discard)
 	if err != nil {
 		return err
 	}
-	g.path = filepath.Join(scratch, "guest.wasm")
-	if err := os.WriteFile(g.path, wasm, 0o600); err != nil {
-		return err
-	}
-	for _, engine := range engines {
-		if _, err := g.module(ctx, g.path, sandbox{engine: engine}, nil); err != nil {
-			return err
-		}
-	}
+	mod.close()
 	return nil
 }
 
-// module is a loader whose modules stay open.
-func (g *testedGuest) module(ctx context.Context, path string, s sandbox, _ io.Writer) (*module, error) {
-	if g.modules[s] == nil {
-		m, err := g.load(ctx, path, s, &g.log)
-		if err != nil {
-			return nil, err
-		}
-		g.modules[s] = m
-	}
-	return &module{Module: g.modules[s].Module, close: func() {}}, nil
-}
-
-func (g *testedGuest) execute(ctx context.Context, input string, flags []string) golden.Outcome {
-	var stdout, stderr bytes.Buffer
-	inner := &app{stdin: strings.NewReader(""), stdout: &stdout, stderr: &stderr, load: g.module}
-	status := inner.execute(ctx, append(append([]string{"run"}, flags...), "--", g.path, input))
-	outcome := golden.Outcome{Rows: stdout.String(), Log: g.log.take()}
+// capture runs a command line. It loads the module anew, from the compile cache, so that no case
+// sees what another left in the guest's global variables.
+func (a *app) capture(ctx context.Context, args []string) golden.Outcome {
+	var stdout, stderr strings.Builder
+	status := (&app{stdin: strings.NewReader(""), stdout: &stdout, stderr: &stderr, load: a.load}).execute(ctx, args)
+	outcome := golden.Outcome{Rows: stdout.String(), Log: stderr.String()}
 	if status != 0 {
-		// Notes may come before the error.
-		lines := strings.Split(strings.TrimSpace(stderr.String()), "\n")
-		outcome.Error = strings.TrimPrefix(lines[len(lines)-1], "wasmudf: ")
+		last := strings.LastIndexByte(strings.TrimSuffix(outcome.Log, "\n"), '\n') + 1
+		outcome.Log, outcome.Error = outcome.Log[:last], strings.TrimPrefix(strings.TrimSpace(outcome.Log[last:]), "wasmudf: ")
 	}
 	return outcome
-}
-
-func (g *testedGuest) close() {
-	for _, m := range g.modules {
-		m.close()
-	}
-	if g.path != "" {
-		_ = os.RemoveAll(filepath.Dir(g.path))
-	}
-}
-
-// lockedBuffer collects the logs of several modules.
-type lockedBuffer struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.Write(p)
-}
-
-func (b *lockedBuffer) take() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	defer b.text.Reset()
-	return b.text.String()
 }
