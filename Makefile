@@ -1,21 +1,43 @@
 GOLANGCI_LINT ?= golangci-lint
+PYTHON ?= python3
+FUZZTIME ?= 10m
 
-.PHONY: build test test-long lint bench
+.PHONY: build test test-long test-race test-rust test-flight fuzz lint bench
 
 build:
 	go build -o wasmudf ./cmd/wasmudf
 
-# Needs only Go. Without a C compiler it leaves out wasmtime.
+# Needs only Go. It ends by saying what it had no tools for.
 test:
 	go test ./...
+	@go run ./internal/testkit/missing
 
 # Also the tests that take gigabytes or minutes.
 test-long:
 	WASMUDF_LONG=1 go test -p 1 -timeout 60m ./...
 
+# The sandbox and what feeds it, under the race detector.
+test-race:
+	go test -race -timeout 20m ./runtime/... ./internal/faults ./internal/cache ./internal/kv/... ./handlers
+
+# The Rust SDK's own lints and tests, and the Rust examples, which download crates.
+test-rust:
+	$(MAKE) -C guests/rust check
+	set -e; for example in examples/rust-*; do go run ./cmd/wasmudf test --thorough $$example; done
+
+# Needs pyarrow and pytest.
+test-flight:
+	$(PYTHON) -m pytest -q examples/multitenant
+
+fuzz:
+	set -e; grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
+		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 0s; \
+	done
+
 lint:
 	$(GOLANGCI_LINT) run
-	GOOS=wasip1 GOARCH=wasm $(GOLANGCI_LINT) run --tests=false ./guests/go/...
+	GOOS=wasip1 GOARCH=wasm $(GOLANGCI_LINT) run --tests=false ./guests/go/glue/... ./guests/go/udf/...
 
 bench:
-	go test ./bench -run '^$$' -bench . -timeout 30m
+	go test ./bench -run '^$$' -bench 'GCD|Refusal|ValueState|Stop|Collector|Noisy|Thousand' -benchtime 5x
+	go test ./bench -run '^$$' -bench 'OneHuge|Unsorted|TenMillion|Cycles' -benchtime 1x -timeout 30m

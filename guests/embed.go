@@ -5,5 +5,6 @@ import "embed"
 
 // Source holds the SDKs and their templates. Its layout may change with any release.
 //
-//go:embed go
+//go:embed go c/wasmudf.h c/template
+//go:embed rust/template rust/wasmudf/Cargo.toml rust/wasmudf/src
 var Source embed.FS

@@ -126,7 +126,7 @@ func (m *Module) Func(name string) (*Func, error) {
 		names = append(names, f.Name)
 	}
 	if names == nil {
-		names = []string{"none"}
+		names = []string{"none, so mark one for export as its SDK says"}
 	}
 	return nil, errorf(ErrUsage, "the module has no function %q; it has %s", name, strings.Join(names, ", "))
 }

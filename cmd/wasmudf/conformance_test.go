@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
-)
 
-// conformanceGuests are the folders of the guests that run every case.
-var conformanceGuests = []string{goGuest}
+	"github.com/wasmudf/wasmudf/internal/build"
+	"github.com/wasmudf/wasmudf/internal/testkit"
+)
 
 type step struct {
 	Args     []string
@@ -38,18 +38,19 @@ func loadCases(t *testing.T) map[string][]step {
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	cases := loadCases(t)
-	for _, guest := range conformanceGuests {
+	for _, language := range build.Languages {
 		for _, engine := range engines() {
-			t.Run(filepath.Base(guest)+"/"+engine, func(t *testing.T) {
+			t.Run(language+"/"+engine, func(t *testing.T) {
 				t.Parallel()
-				module := built(t, guest)
+				testkit.Need(t, language)
+				modules := []string{built(t, filepath.Join(conformanceDir, language))}
 				for name, steps := range cases {
 					for _, rows := range []string{"1", "3", "default"} {
 						flags := map[string]string{"--engine": engine}
 						if rows != "default" {
 							flags["--batch-rows"] = rows
 						}
-						t.Run(name+"/"+rows, func(t *testing.T) { runCase(t, module, name, steps, flags) })
+						t.Run(name+"/"+rows, func(t *testing.T) { runCase(t, modules, name, steps, flags) })
 					}
 				}
 			})
@@ -57,12 +58,13 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-func runCase(t *testing.T, module, name string, steps []step, flags map[string]string) {
+// runCase runs the steps on the modules in turn.
+func runCase(t *testing.T, modules []string, name string, steps []step, flags map[string]string) {
 	dir, state := filepath.Join(conformanceDir, "cases", name), t.TempDir()
 	for i, s := range steps {
 		passed := t.Run(fmt.Sprint("step", i+1), func(t *testing.T) {
 			output := filepath.Join(t.TempDir(), "out.arrows")
-			args := []string{"run", module, "-o", output}
+			args := []string{"run", modules[i%len(modules)], "-o", output}
 			for _, arg := range s.Args {
 				// Tests share one working folder, so the case's files need their paths.
 				if filepath.Ext(arg) == ".arrows" {

@@ -28,7 +28,7 @@ func (m *module) identify() error {
 	case command:
 		return errors.New("the module has _start and no _initialize, as when Go builds without -buildmode=c-shared: use `wasmudf build`")
 	case !guest:
-		return fmt.Errorf("the module is not a wasmudf guest: it does not export %s", abi.ExportManifest)
+		return fmt.Errorf("the module is not a wasmudf guest: it does not export %s; make one with `wasmudf build`", abi.ExportManifest)
 	}
 	return nil
 }
