@@ -172,7 +172,7 @@ WUDF__SHARED int64_t wudf_watermark(void);
 #define WUDF_STR(literal) ((wudf_str){"" literal, sizeof(literal) - 1})
 #define WUDF_ARG(str) (int)(str).len, (str).ptr // for %.*s
 
-// Each result is valid until the next call of the same function has returned.
+// Each result is valid until the next call of the same function has returned, or the binding ends.
 WUDF__SHARED WUDF__PRINTF(1) wudf_str wudf_format(const char *format, ...);
 WUDF__SHARED void *wudf_scratch(size_t size);
 
@@ -357,16 +357,19 @@ WUDF__SHARED struct wudf__globals {
     wudf_str config, manifest;
 } wudf__g;
 
+WUDF__SHARED _Noreturn WUDF__PRINTF(3) void wudf__fail_at(const char *file, int line, const char *format, ...);
+
+// Fails for a misuse of the SDK, at the function's declaration.
+#define WUDF__MISUSE(...) wudf__fail_at(NULL, 0, __VA_ARGS__)
+
 // ---- Memory ----
 
 #ifdef __wasm__
-#ifndef __wasm_bulk_memory__
-#error "wasmudf.h needs -mbulk-memory"
-#endif
-
-void *memcpy(void *restrict to, const void *restrict from, size_t size) { return __builtin_memcpy(to, from, size); }
-void *memmove(void *to, const void *from, size_t size) { return __builtin_memmove(to, from, size); }
-void *memset(void *to, int byte, size_t size) { return __builtin_memset(to, byte, size); }
+// Without bulk memory, each of these would compile to a call of itself.
+#define WUDF__BULK __attribute__((target("bulk-memory")))
+WUDF__BULK void *memcpy(void *restrict to, const void *restrict from, size_t size) { return __builtin_memcpy(to, from, size); }
+WUDF__BULK void *memmove(void *to, const void *from, size_t size) { return __builtin_memmove(to, from, size); }
+WUDF__BULK void *memset(void *to, int byte, size_t size) { return __builtin_memset(to, byte, size); }
 
 int memcmp(const void *a, const void *b, size_t size) {
     for (const unsigned char *x = a, *y = b; size; size--, x++, y++)
@@ -460,7 +463,11 @@ void *malloc(size_t size) {
 }
 
 void free(void *ptr) {
-    if (ptr) wudf__release(wudf__chunk_at(ptr, -8));
+    if (!ptr) return;
+    wudf__chunk *c = wudf__chunk_at(ptr, -8);
+    if (!(c->size & 1)) WUDF__MISUSE("memory is freed twice, or did not come from malloc");
+    c->size--; // merging may leave this header behind, where it must not look used
+    wudf__release(c);
 }
 
 void *calloc(size_t count, size_t size) {
@@ -523,11 +530,6 @@ WUDF__SHARED char *wudf__own_text(wudf_str text) { return memcpy(wudf__own(text.
 void *wudf_scratch(size_t size) { return wudf__room(&wudf__g.scratch, size); }
 
 // ---- Text and failing ----
-
-WUDF__SHARED _Noreturn WUDF__PRINTF(3) void wudf__fail_at(const char *file, int line, const char *format, ...);
-
-// Fails for a misuse of the SDK, at the function's declaration.
-#define WUDF__MISUSE(...) wudf__fail_at(NULL, 0, __VA_ARGS__)
 
 // Writes at least count digits that end at end, and returns their start.
 WUDF__SHARED char *wudf__digits(char *end, uint64_t n, unsigned base, int count) {
@@ -636,7 +638,14 @@ WUDF__SHARED const char *wudf__kind_name(int kind) {
 WUDF__SHARED const char *wudf__label(const wudf_type *t) { return *t->name ? t->name : "the value"; }
 
 WUDF__SHARED _Noreturn void wudf__wrong_type(const wudf_type *t, const char *verb, int kind) {
-    WUDF__MISUSE("%s is stored as %s, but is %s as %s", wudf__label(t), wudf__kind_name(t->kind_), verb, wudf__kind_name(kind));
+    bool read = !strcmp(verb, "read");
+    const char *is = wudf__kind_name(t->kind_), *call = read ? "wudf_get_" : "wudf_put_", *ending = is;
+    if (t->kind_ == WUDF__FIXED) ending = "binary";
+    else if (t->kind_ == WUDF__NULL) call = read ? "wudf_is_" : call;
+    else if (t->kind_ == WUDF__STRUCT && read) call = "wudf_", ending = "field";
+    else if (t->kind_ >= WUDF__LIST) call = read ? call : "wudf_", ending = read ? "list" : "begin";
+    WUDF__MISUSE("%s is stored as %s, but is %s as %s; use %s%s, or change the signature",
+                 wudf__label(t), is, verb, wudf__kind_name(kind), call, ending);
 }
 
 WUDF__SHARED _Noreturn void wudf__wrong_index(const wudf_type *t, size_t i, size_t len) {
@@ -694,8 +703,14 @@ WUDF__SHARED wudf_type *wudf__add(wudf_type *t, const wudf_type *child) {
     return t;
 }
 
+// Types last as long as the binding, so making them for each batch would leak.
+WUDF__INLINE void wudf__need_bind(void) {
+    if (wudf__g.running) WUDF__MISUSE("types can be made only in WUDF_ON_BIND");
+}
+
 const wudf_type *wudf_type_with(const wudf_type *fields, const char *name, const wudf_type *type) {
-    if (fields->kind_ != WUDF__STRUCT) wudf__wrong_type(fields, "extended", WUDF__STRUCT);
+    wudf__need_bind();
+    if (fields->kind_ != WUDF__STRUCT) WUDF__MISUSE("wudf_type_with takes a struct, not %s", wudf__kind_name(fields->kind_));
     return wudf__add(wudf__named(fields, fields->name), wudf__named(type, wudf__own_text((wudf_str){name, strlen(name)})));
 }
 
@@ -856,6 +871,7 @@ wudf_type *wudf__parse_type(const char **p) {
 }
 
 const wudf_type *wudf_type_parse(const char *text) {
+    wudf__need_bind();
     const wudf_type *t = wudf__parse_type(&text);
     if (wudf__accept(&text, "") && *text) wudf__expected(text, "nothing more");
     return t;
@@ -943,7 +959,7 @@ WUDF__SHARED void wudf__parse_all(void) {
     for (wudf__function *fn = wudf__g.functions; fn && !wudf__g.parsed; fn = fn->next) {
         wudf__g.fn = fn;
         for (const wudf__function *other = wudf__g.functions; other != fn; other = other->next)
-            if (!strcmp(other->name, fn->name)) WUDF__MISUSE("the name is already taken at %s:%d", other->file, other->line);
+            if (!strcmp(other->name, fn->name)) WUDF__MISUSE("the name is already taken at %s:%d; rename one", other->file, other->line);
         wudf__parse_signature(fn);
     }
     wudf__g.parsed = true;
@@ -980,6 +996,7 @@ WUDF__EXPORT("wasmudf_manifest") const wudf_str *wudf__manifest(void) {
     static const char *const eval_types[] = {"scalar", "scalar_iter", "table", "grouped_agg", "grouped_agg_iter", "map_iter",
         "grouped_map", "grouped_map_iter", "cogrouped_map", "cogrouped_map", "stateful"};
     wudf__parse_all();
+    if (!wudf__g.functions) WUDF__MISUSE("the module exports no function; declare one with WUDF_ROW or another such macro");
     wudf__g.json.len = 0;
     WUDF__JSON("{\"functions\":[");
     for (const wudf__function *fn = wudf__g.functions; fn; fn = fn->next) {
@@ -1765,6 +1782,9 @@ WUDF__EXPORT("wasmudf_close") void wudf__close(wudf__binding *b) {
         free(s->block.ptr), free(s->held.ptr);
         *s = (wudf_stream){0};
     }
+    wudf__buf *shared[] = {&wudf__g.parents, &wudf__g.errors, &wudf__g.error_text, &wudf__g.message, &wudf__g.formats[0],
+        &wudf__g.formats[1], &wudf__g.scratch, &wudf__g.state, &wudf__g.timers};
+    for (size_t i = 0; i < sizeof shared / sizeof *shared; i++) free(shared[i]->ptr), *shared[i] = (wudf__buf){0};
     wudf__g.binding = NULL;
 }
 

@@ -8,18 +8,65 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	cFlags     = []string{"--target=wasm32", "-std=c11", "-O2", "-msimd128", "-mbulk-memory", "-ffreestanding", "-Wall"}
-	cLinkFlags = []string{"-nostdlib", "-Wl,--no-entry", "-Wl,--stack-first", "-Wl,-z,stack-size=1048576"}
+	cFlags = []string{
+		"--target=wasm32", "-std=c11", "-O2", "-msimd128", "-mbulk-memory", "-ffreestanding", "-nostdlibinc",
+		// A build that works shows no warnings, so those that mean wrong results are errors.
+		"-Werror=format", "-Werror=return-type", "-Werror=uninitialized", "-Werror=return-stack-address",
+		"-Werror=incompatible-pointer-types", "-Wno-error=incompatible-pointer-types-discards-qualifiers",
+		"-Werror=int-conversion", "-Werror=implicit-function-declaration",
+		// The header's private macros would bury the author's own line.
+		"-fmacro-backtrace-limit=1",
+	}
+	cLinkFlags = []string{"-nostdlib", "-Wl,--no-entry", "-Wl,--stack-first", "-Wl,-z,stack-size=1048576", "-Wl,--fatal-warnings"}
 )
 
-// findClang returns the first clang that can compile and link WebAssembly. Apple's cannot, and
+const cLibc = "a C guest has of libc only malloc, calloc, realloc, free, memcpy, memmove, memset, memcmp, strlen and strcmp, " +
+	"which wasmudf.h declares, and wudf_format and wudf_log for printing"
+
+// cHints say what to change, for the errors that come of the SDK rather than of C. The first match counts.
+var cHints = []struct {
+	pattern *regexp.Regexp
+	hint    string
+}{
+	{regexp.MustCompile(`redefinition of 'wudf__(?:row|call)_(\w+)'`), "two functions are named $1: rename one"},
+	{regexp.MustCompile(`undeclared identifier 'wudf__function_(\w+)'`), "declare the function $1 above its WUDF_ON_ hook, in the same file"},
+	{regexp.MustCompile(`unknown type name 'wudf__c_(\w+)'`), "WUDF_ROW has no type $1: use bool, string, binary, int8 to int64, " +
+		"uint8 to uint64, float32 or float64, or WUDF_SCALAR for any other type"},
+	{regexp.MustCompile(`'((?:assert|ctype|errno|inttypes|math|stdio|stdlib|string|strings|time|unistd)\.h)' file not found`),
+		"remove the include of $1: " + cLibc},
+	{regexp.MustCompile(`(?:undeclared (?:library )?function '|implicit declaration of function '|undefined symbol: )(wudf_\w+)`),
+		"the SDK has no $1: see the top of wasmudf.h for what it has"},
+	{regexp.MustCompile(`(?:undeclared (?:library )?function '|implicit declaration of function '|undefined symbol: )(\w+)`),
+		"declare and define $1 in the guest's own files: " + cLibc},
+}
+
+// explainC adds a hint to an error from clang, if there is one for it.
+func explainC(err error) error {
+	for _, h := range cHints {
+		if match := h.pattern.FindStringSubmatchIndex(err.Error()); match != nil {
+			return fmt.Errorf("%w\n%s", err, h.pattern.ExpandString(nil, h.hint, err.Error(), match))
+		}
+	}
+	return err
+}
+
+// declaresFunction looks at preprocessed C. Source without the header may implement the ABI itself.
+func declaresFunction(text []byte) bool {
+	if bytes.Contains(text, []byte("wudf__register(")) {
+		return bytes.Contains(text, []byte("wudf__register(&"))
+	}
+	return bytes.Contains(text, []byte("wasmudf_manifest"))
+}
+
+// Clang returns the first clang that can compile and link WebAssembly. Apple's cannot, and
 // Debian puts a version in the name.
-func findClang(ctx context.Context) (string, error) {
+func Clang(ctx context.Context) (string, error) {
 	names := []string{"clang"}
 	for version := 30; version >= 14; version-- {
 		names = append(names, fmt.Sprint("clang-", version))
@@ -42,12 +89,12 @@ func findClang(ctx context.Context) (string, error) {
 }
 
 func cToolchain(ctx context.Context, _ string) error {
-	_, err := findClang(ctx)
+	_, err := Clang(ctx)
 	return err
 }
 
 func cGuest(ctx context.Context, dir string) ([]byte, error) {
-	clang, err := findClang(ctx)
+	clang, err := Clang(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +120,11 @@ func cGuest(ctx context.Context, dir string) ([]byte, error) {
 	// The preprocessed text covers every header, wherever it is.
 	text, err := output(command(ctx, dir, clang, append(args, "-E", "-P")...))
 	if err != nil {
-		return nil, err
+		return nil, explainC(err)
+	}
+	if !declaresFunction(text) {
+		return nil, fmt.Errorf(`%s exports no function: add #include "wasmudf.h", and declare one as in `+
+			`WUDF_ROW(int64, twice, "Doubles n.", (int64, n)) { return 2 * n; }`, dir)
 	}
 	version, err := output(command(ctx, dir, clang, "--version"))
 	if err != nil {
@@ -82,7 +133,7 @@ func cGuest(ctx context.Context, dir string) ([]byte, error) {
 	return cached(slices.Concat([]string{string(text), string(version)}, cFlags, cLinkFlags), func() ([]byte, error) {
 		module := filepath.Join(scratch, "guest.wasm")
 		if _, err := output(command(ctx, dir, clang, slices.Concat(args, cLinkFlags, []string{"-o", module})...)); err != nil {
-			return nil, err
+			return nil, explainC(err)
 		}
 		return os.ReadFile(module)
 	})
