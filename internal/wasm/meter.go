@@ -57,7 +57,8 @@ func chargedByLength(code []instruction, i int) bool {
 func isCall(op uint16) bool { return op == opCall || op == opCallIndirect || op == opMemoryGrow }
 
 func cost(op uint16) int {
-	if _, bulk := bulkShift(op); bulk || isCall(op) {
+	// An engine may drop a segment by a call into its own runtime.
+	if _, bulk := bulkShift(op); bulk || isCall(op) || op == opDataDrop || op == opElemDrop {
 		return 1 + entryCost
 	}
 	if op == opBlock || op == opLoop || op == opElse || op == opEnd || op == opCheck {

@@ -29,6 +29,8 @@ type module struct {
 	elements  []element
 	dataCount int
 	bodies    []span
+
+	mutableGlobals uint64
 }
 
 type imported struct {
@@ -172,16 +174,19 @@ func (m *module) check(rule func() error) {
 }
 
 func (m *module) readTypes() {
-	letters := func(what string) string {
+	var values uint64
+	letters := func(most uint64, what string) string {
 		var s []byte
-		m.each(maxTypeValues, what, func() { s = append(s, typeLetters[m.valueType()]) })
+		m.each(most, what, func() { s = append(s, typeLetters[m.valueType()]) })
+		values += uint64(len(s))
+		m.limit(values, maxTypeValues, "parameters and results of all types")
 		return string(s)
 	}
 	m.each(maxTypes, "types", func() {
 		if m.byte() != typeFunc {
 			m.unsupported("a type that is not a plain function type")
 		}
-		m.types = append(m.types, Signature{letters("parameters"), letters("results")})
+		m.types = append(m.types, Signature{letters(maxParams, "parameters"), letters(maxResults, "results")})
 	})
 }
 
@@ -264,16 +269,15 @@ func (m *module) readMemory() {
 }
 
 func (m *module) readGlobals() {
-	var mutable uint64
 	m.each(maxGlobals, "globals", func() {
 		g := global{m.valueType(), m.byte(), m.constant()}
 		if g.mutable > 1 {
 			m.unsupported("shared globals")
 		}
-		mutable += uint64(g.mutable)
+		m.mutableGlobals += uint64(g.mutable)
 		m.globals = append(m.globals, g)
 	})
-	m.limit(mutable, maxMutableGlobals, "mutable globals")
+	m.limit(m.mutableGlobals, maxMutableGlobals, "mutable globals")
 }
 
 func (m *module) constant() constant {
