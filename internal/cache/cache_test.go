@@ -82,8 +82,11 @@ func TestMustBePrivate(t *testing.T) {
 	}
 }
 
+// smallEntry is the room for a directory, a checksum and one short file.
+const smallEntry = 3 * blockSize
+
 func TestLeastRecentlyUsedGoFirst(t *testing.T) {
-	c, err := Open(t.TempDir(), 3500)
+	c, err := Open(t.TempDir(), 3*smallEntry)
 	must(t, err)
 	key := func(i int) Key { return NewKey("", []byte{byte(i)}) }
 	for i := range 3 {
@@ -92,7 +95,7 @@ func TestLeastRecentlyUsedGoFirst(t *testing.T) {
 	}
 	c.Get(key(0))
 	must(t, c.Put(key(3), fillWith(strings.Repeat("x", 1000))))
-	must(t, c.Put(key(4), fillWith(strings.Repeat("x", 4000)))) // too large to keep at all
+	must(t, c.Put(key(4), fillWith(strings.Repeat("x", 3*smallEntry)))) // too large to keep at all
 	for i, want := range []bool{true, false, true, true, false} {
 		if _, kept := c.Get(key(i)); kept != want {
 			t.Errorf("entry %d kept: %v", i, kept)
@@ -106,7 +109,7 @@ func TestSharedFolder(t *testing.T) {
 	var all sync.WaitGroup
 	var hits atomic.Int64
 	for range 4 {
-		c, err := Open(parent, 3500)
+		c, err := Open(parent, 3*smallEntry)
 		must(t, err)
 		all.Go(func() {
 			for i := range 200 {
@@ -122,7 +125,7 @@ func TestSharedFolder(t *testing.T) {
 			}
 		})
 	}
-	if all.Wait(); hits.Load() == 0 || sizeOf(parent) > 3500 {
+	if all.Wait(); hits.Load() == 0 || sizeOf(parent) > 3*smallEntry+2*blockSize {
 		t.Errorf("%d hits, and %d bytes left", hits.Load(), sizeOf(parent))
 	}
 }

@@ -35,11 +35,15 @@ func (c *Cache) evict() {
 	}
 }
 
+// blockSize is the least room that a file or directory takes. A small module's entry takes many
+// times the length of its files.
+const blockSize = 4 << 10
+
 func sizeOf(dir string) (size int64) {
 	_ = filepath.WalkDir(dir, func(_ string, e fs.DirEntry, err error) error {
-		if err == nil && !e.IsDir() {
+		if err == nil {
 			if info, err := e.Info(); err == nil {
-				size += info.Size()
+				size += max((info.Size()+blockSize-1)/blockSize, 1) * blockSize
 			}
 		}
 		return nil
