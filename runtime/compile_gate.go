@@ -8,7 +8,7 @@ type compileGate struct {
 	mu   sync.Mutex
 	free int
 	busy map[string]bool
-	// changed is closed, and replaced, when a compile ends.
+	// changed is closed, and replaced, when a compile ends or gains a claim.
 	changed chan struct{}
 }
 
@@ -16,22 +16,42 @@ func newCompileGate(slots int) *compileGate {
 	return &compileGate{free: slots, busy: map[string]bool{}, changed: make(chan struct{})}
 }
 
-// enter waits for a slot, and reports false if giveUp is closed first.
-func (g *compileGate) enter(tenant string, giveUp <-chan struct{}) bool {
+// claims counts the loads that wait for one compile, by tenant. compileGate.mu guards it.
+type claims map[string]int
+
+// claim lets a compile take the tenant's slot, until withdraw is called. Were it tied to the first
+// who asked, that tenant could keep others' modules behind its own slow ones.
+func (g *compileGate) claim(c claims, tenant string) (withdraw func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	c[tenant]++
+	g.wake()
+	return func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if c[tenant]--; c[tenant] == 0 {
+			delete(c, tenant)
+		}
+	}
+}
+
+// enter waits for the slot of any tenant with a claim, and reports false if giveUp is closed first.
+func (g *compileGate) enter(c claims, giveUp <-chan struct{}) (tenant string, ok bool) {
 	for {
 		g.mu.Lock()
-		changed, open := g.changed, g.free > 0 && !g.busy[tenant]
-		if open {
-			g.free, g.busy[tenant] = g.free-1, true
+		for tenant := range c {
+			if g.free > 0 && !g.busy[tenant] {
+				g.free, g.busy[tenant] = g.free-1, true
+				g.mu.Unlock()
+				return tenant, true
+			}
 		}
+		changed := g.changed
 		g.mu.Unlock()
-		if open {
-			return true
-		}
 		select {
 		case <-changed:
 		case <-giveUp:
-			return false
+			return "", false
 		}
 	}
 }
@@ -40,6 +60,12 @@ func (g *compileGate) leave(tenant string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.busy, tenant)
+	g.free++
+	g.wake()
+}
+
+// wake needs g.mu.
+func (g *compileGate) wake() {
 	close(g.changed)
-	g.free, g.changed = g.free+1, make(chan struct{})
+	g.changed = make(chan struct{})
 }

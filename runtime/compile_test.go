@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 	"errors"
+	goruntime "runtime"
 	"testing"
 
 	"github.com/wasmudf/wasmudf/internal/engine"
@@ -29,7 +30,7 @@ func smallest(mark byte) []byte {
 		"\x0a\x0d\x03\x03\x00\x00\x0b\x03\x00\x00\x0b\x03\x00\x00\x0b" + "\x00\x02\x01" + string(mark))
 }
 
-func TestCompilesAreSharedLimitedAndAbandoned(t *testing.T) {
+func heldRuntime(t *testing.T) (*Runtime, heldEngine) {
 	real, err := engine.Open(wazero.Choice)
 	if err != nil {
 		t.Fatal(err)
@@ -39,6 +40,11 @@ func TestCompilesAreSharedLimitedAndAbandoned(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return rt, held
+}
+
+func TestCompilesAreSharedLimitedAndAbandoned(t *testing.T) {
+	rt, held := heldRuntime(t)
 	ps := rt.programs
 	acquire := func(ctx context.Context, tenant string, bin []byte) <-chan error {
 		done := make(chan error, 1)
@@ -75,5 +81,65 @@ func TestCompilesAreSharedLimitedAndAbandoned(t *testing.T) {
 	}
 	if len(held.begun) > 0 {
 		t.Errorf("%d more compiles began than the two that were wanted", len(held.begun))
+	}
+}
+
+// busyTenant has one compile under way, and one that waits for it. The channel gets their errors.
+func busyTenant(t *testing.T, rt *Runtime, held heldEngine, waiting []byte) (*Tenant, <-chan error) {
+	tenant, err := rt.Tenant("busy", Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	errs := make(chan error, 2)
+	load := func(bin []byte) {
+		_, err := tenant.Load(t.Context(), bin)
+		errs <- err
+	}
+	go load(smallest('1'))
+	<-held.begun
+	go load(waiting)
+	for Programs(rt) < 2 {
+		goruntime.Gosched()
+	}
+	return tenant, errs
+}
+
+func TestLoadDoesNotWaitInAnotherTenantsQueue(t *testing.T) {
+	rt, held := heldRuntime(t)
+	busyTenant(t, rt, held, smallest('2'))
+	quiet, err := rt.Tenant("quiet", Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	done := make(chan error)
+	go func() {
+		_, err := quiet.Load(t.Context(), smallest('2'))
+		done <- err
+	}()
+	<-held.begun // while the first is still held
+	close(held.proceed)
+	if err := <-done; !errors.Is(err, ErrTrap) {
+		t.Errorf("got %v, want the trap in the module's manifest", err)
+	}
+	if err := rt.Close(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestCloseEndsLoads(t *testing.T) {
+	rt, held := heldRuntime(t)
+	defer close(held.proceed)
+	tenant, errs := busyTenant(t, rt, held, smallest('2'))
+	if err := rt.Close(); err != nil {
+		t.Fatal(err)
+	}
+	_, late := tenant.Load(t.Context(), smallest('3'))
+	for _, err := range []error{<-errs, <-errs, late} {
+		if !errors.Is(err, ErrUsage) {
+			t.Errorf("a closed tenant's load gave %v", err)
+		}
+	}
+	if n := Programs(rt); n != 1 {
+		t.Errorf("%d programs are left, and only one had begun", n)
 	}
 }

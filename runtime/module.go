@@ -66,9 +66,9 @@ func (t *Tenant) Load(ctx context.Context, wasm []byte, opts ...LoadOption) (*Mo
 	if size := int64(len(options.config)); size > min(t.limits.memory(), math.MaxInt32) {
 		return nil, errorf(ErrUsage, "a configuration of %s is too large for the guest's memory", formatBytes(size))
 	}
-	p, err := t.runtime.programs.acquire(ctx, t.name, wasm)
+	p, err := t.compile(ctx, wasm)
 	if err != nil {
-		return nil, t.countFault(err)
+		return nil, err
 	}
 	m := &Module{tenant: t, program: p, config: options.config, world: options.world, done: make(chan struct{}), live: map[*instance]struct{}{}}
 	if err = t.adopt(m); err == nil {
@@ -79,6 +79,21 @@ func (t *Tenant) Load(ctx context.Context, wasm []byte, opts ...LoadOption) (*Mo
 		return nil, err
 	}
 	return m, nil
+}
+
+// compile gives up when the tenant is closed, so that a closed tenant starts no more compiles.
+func (t *Tenant) compile(ctx context.Context, wasm []byte) (*program, error) {
+	if t.lifetime.Err() != nil {
+		return nil, errClosed("tenant")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(t.lifetime, cancel)()
+	p, err := t.runtime.programs.acquire(ctx, t.name, wasm)
+	if err != nil && t.lifetime.Err() != nil {
+		return nil, errClosed("tenant")
+	}
+	return p, t.countFault(err)
 }
 
 func (m *Module) readManifest(ctx context.Context) error {

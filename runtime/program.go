@@ -25,6 +25,7 @@ type program struct {
 	// unwanted, and that channel is closed. programs.mu guards both.
 	queued   bool
 	unwanted chan struct{}
+	claims   claims
 	// ready is closed once the fields below are set.
 	ready chan struct{}
 	code  engine.Module
@@ -62,15 +63,17 @@ func (ps *programs) acquire(ctx context.Context, tenant string, bin []byte) (*pr
 	}
 	p := ps.byKey[key]
 	if p == nil {
-		p = &program{key: key, refs: 1, queued: true, unwanted: make(chan struct{}), ready: make(chan struct{})}
+		p = &program{key: key, refs: 1, queued: true, unwanted: make(chan struct{}), claims: claims{}, ready: make(chan struct{})}
 		ps.byKey[key] = p
 		ps.live++
 		// An engine can't be interrupted, so a caller who gives up leaves it behind.
-		go ps.build(p, tenant, bin)
+		go ps.build(p, bin)
 	}
 	p.refs++
 	ps.mu.Unlock()
 
+	withdraw := ps.gate.claim(p.claims, tenant)
+	defer withdraw()
 	select {
 	case <-ctx.Done():
 		ps.release(p)
@@ -130,7 +133,7 @@ func (ps *programs) close() {
 	ps.closed = true
 }
 
-func (ps *programs) build(p *program, tenant string, bin []byte) {
+func (ps *programs) build(p *program, bin []byte) {
 	defer func() {
 		if r := recover(); r != nil {
 			p.err = errorf(ErrInternal, "the host failed while it compiled the module: %v", r)
@@ -139,7 +142,11 @@ func (ps *programs) build(p *program, tenant string, bin []byte) {
 		ps.release(p)
 		close(p.ready)
 	}()
-	if ps.load(p) || !ps.gate.enter(tenant, p.unwanted) {
+	if ps.load(p) {
+		return
+	}
+	tenant, ok := ps.gate.enter(p.claims, p.unwanted)
+	if !ok {
 		return
 	}
 	defer ps.gate.leave(tenant)

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"context"
 	"log/slog"
 	"maps"
 	"slices"
@@ -17,6 +18,10 @@ type Tenant struct {
 	name    string
 	limits  Limits
 	logger  *slog.Logger // may be nil
+
+	// lifetime ends when the tenant is closed.
+	lifetime context.Context
+	end      context.CancelFunc
 
 	share     share
 	openCalls atomic.Int64
@@ -41,6 +46,7 @@ func newTenant(r *Runtime, name string, limits Limits) *Tenant {
 		runtime: r, name: name, limits: limits, share: share{free: limits.Calls}, logs: logBudget{limit: limits.Log},
 		modules: map[*Module]struct{}{}, faults: map[Code]int64{},
 	}
+	t.lifetime, t.end = context.WithCancel(context.Background())
 	if r.logger != nil {
 		t.logger = r.logger.With("tenant", name)
 	}
@@ -50,13 +56,14 @@ func newTenant(r *Runtime, name string, limits Limits) *Tenant {
 // Name returns the name that the tenant was added with.
 func (t *Tenant) Name() string { return t.name }
 
-// Close closes the tenant's modules and frees its name. Closing again does nothing.
+// Close closes the tenant's modules, ends its loads and frees its name. Closing again does nothing.
 func (t *Tenant) Close() error {
 	t.close()
 	return nil
 }
 
 func (t *Tenant) close() {
+	t.end()
 	t.mu.Lock()
 	modules := slices.Collect(maps.Keys(t.modules))
 	t.modules = nil
