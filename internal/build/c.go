@@ -29,28 +29,36 @@ var (
 const cLibc = "a C guest has of libc only malloc, calloc, realloc, free, memcpy, memmove, memset, memcmp, strlen and strcmp, " +
 	"which wasmudf.h declares, and wudf_format and wudf_log for printing"
 
+const cMissing = `(?:undeclared (?:library )?function '|implicit declaration of function '|undefined symbol: )`
+
 // cHints say what to change, for the errors that come of the SDK rather than of C. The first match counts.
-var cHints = []struct {
-	pattern *regexp.Regexp
-	hint    string
-}{
-	{regexp.MustCompile(`redefinition of 'wudf__(?:row|call)_(\w+)'`), "two functions are named $1: rename one"},
-	{regexp.MustCompile(`undeclared identifier 'wudf__function_(\w+)'`), "declare the function $1 above its WUDF_ON_ hook, in the same file"},
-	{regexp.MustCompile(`unknown type name 'wudf__c_(\w+)'`), "WUDF_ROW has no type $1: use bool, string, binary, int8 to int64, " +
+var cHints = []struct{ pattern, hint string }{
+	{`redefinition of 'wudf__(?:row|call)_(\w+)'`, "two functions are named $1: rename one"},
+	{`undeclared identifier 'wudf__function_(\w+)'`, "declare the function $1 above its WUDF_ON_ hook, in the same file"},
+	{`unknown type name 'wudf__c_(\w+)'`, "WUDF_ROW has no type $1: use bool, string, binary, int8 to int64, " +
 		"uint8 to uint64, float32 or float64, or WUDF_SCALAR for any other type"},
-	{regexp.MustCompile(`'((?:assert|ctype|errno|inttypes|math|stdio|stdlib|string|strings|time|unistd)\.h)' file not found`),
-		"remove the include of $1: " + cLibc},
-	{regexp.MustCompile(`(?:undeclared (?:library )?function '|implicit declaration of function '|undefined symbol: )(wudf_\w+)`),
-		"the SDK has no $1: see the top of wasmudf.h for what it has"},
-	{regexp.MustCompile(`(?:undeclared (?:library )?function '|implicit declaration of function '|undefined symbol: )(\w+)`),
-		"declare and define $1 in the guest's own files: " + cLibc},
+	{`'((?:assert|ctype|errno|inttypes|math|stdio|stdlib|string|strings|time|unistd)\.h)' file not found`, "remove the include of $1: " + cLibc},
+	{cMissing + `(wudf_\w+)`, "the SDK has no $1: see the top of wasmudf.h for what it has"},
+	{cMissing + `((?:sqrt|fabs|floor|ceil|trunc|rint|copysign)f?)\b`, "call __builtin_$1 in the place of $1"},
+	{cMissing + `(__\w+t[if]\w*\d)\b`, "use 64-bit types here: $1 does arithmetic on __int128 or long double, which a C guest lacks"},
+	{cMissing + `(\w+)`, "declare and define $1 in the guest's own files: " + cLibc},
 }
 
 // explainC adds a hint to an error from clang, if there is one for it.
 func explainC(err error) error {
 	for _, h := range cHints {
-		if match := h.pattern.FindStringSubmatchIndex(err.Error()); match != nil {
-			return fmt.Errorf("%w\n%s", err, h.pattern.ExpandString(nil, h.hint, err.Error(), match))
+		pattern := regexp.MustCompile(h.pattern)
+		for line := range strings.Lines(err.Error()) {
+			match := pattern.FindStringSubmatchIndex(line)
+			if match == nil {
+				continue
+			}
+			hint := pattern.ExpandString(nil, h.hint, line, match)
+			// One mistake in a macro gives pages about the header's private names.
+			if place, _, ok := strings.Cut(line, " error: "); ok && strings.Contains(line, "'wudf__") {
+				return fmt.Errorf("%s %s", place, hint)
+			}
+			return fmt.Errorf("%w\n%s", err, hint)
 		}
 	}
 	return err
