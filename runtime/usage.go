@@ -21,7 +21,8 @@ type Usage struct {
 	SpillBytes int64
 	// Instances counts those that live now, idle ones too.
 	Instances int
-	// Faults counts failed calls by their code. Cancellation is not a fault.
+	// Faults counts failed calls by their code. Cancellation is not a fault. ErrSpill counts the
+	// writes that Limits.Spill refused.
 	Faults map[Code]int64
 }
 
@@ -42,10 +43,11 @@ func (t *Tenant) Usage() Usage {
 	}
 }
 
-// countFault returns err, and counts it if it has a code.
+// countFault returns err, and counts it if it has a code. Spill counts its own refusals, which may
+// or may not go on to stop a guest.
 func (t *Tenant) countFault(err error) error {
 	var code Code
-	if errors.As(err, &code) {
+	if errors.As(err, &code) && code != ErrSpill {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.faults[code]++
