@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	goruntime "runtime"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -12,6 +13,7 @@ import (
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/validate"
+	"github.com/wasmudf/wasmudf/runtime"
 )
 
 // reader copies out of a guest's memory. It trusts no number or pointer in it.
@@ -61,6 +63,38 @@ func (r *reader) sized(what string, at uint32, out []byte) error {
 	return err
 }
 
+// copyInPieces lets the garbage collector in during a long copy. Go can't preempt a single one, and
+// every goroutine would wait for its end.
+func copyInPieces(out, in []byte) {
+	const piece = 1 << 20
+	for len(in) > piece {
+		copy(out, in[:piece])
+		out, in = out[piece:], in[piece:]
+		goruntime.Gosched()
+	}
+	copy(out, in)
+}
+
+// brief cuts the middle out of a long message. The names of fields are the guest's, and of any length.
+func brief(err error) error {
+	if err == nil || len(err.Error()) <= maxMessage {
+		return err
+	}
+	text := err.Error()
+	e, typed := errors.AsType[*runtime.Error](err)
+	if typed {
+		text = e.Message
+	}
+	if len(text) > maxMessage {
+		text = strings.ToValidUTF8(text[:maxMessage/2]+"..."+text[len(text)-maxMessage/2:], "")
+	}
+	if typed {
+		e.Message = text
+		return e
+	}
+	return errors.New(text)
+}
+
 func u32(b []byte, at int) uint32 { return binary.LittleEndian.Uint32(b[at:]) }
 func i64(b []byte, at int) int64  { return int64(binary.LittleEndian.Uint64(b[at:])) }
 
@@ -84,7 +118,8 @@ type RowError struct {
 // ReadEmit copies the Emit at an address, whose rows are of a plain type, and validates the copy.
 // Rows may be null at the top whatever their field says; nested fields are held to their types.
 // An invalid value gives a *runtime.Error with its row, and an Emission with only Parents.
-func ReadEmit(mem memory.Allocator, guest []byte, at uint32, t arrow.DataType, budget int64) (Emission, error) {
+func ReadEmit(mem memory.Allocator, guest []byte, at uint32, t arrow.DataType, budget int64) (_ Emission, err error) {
+	defer func() { err = brief(err) }()
 	r := reader{memory: guest, mem: mem, budget: budget}
 	var emit [abi.EmitSize]byte
 	if err := r.sized("Emit", at, emit[:]); err != nil {
@@ -128,11 +163,11 @@ func (r *reader) parents(at uint32, rows int) ([]uint32, error) {
 		return nil, err
 	}
 	parents := make([]uint32, rows)
-	copy(arrays.Bytes(parents), raw)
+	copyInPieces(arrays.Bytes(parents), raw)
 	return parents, nil
 }
 
-// maxMessage is the bytes kept of a row error's text.
+// maxMessage is the bytes kept of an error's text.
 const maxMessage = 4096
 
 func (r *reader) rowErrors(at, count uint32, rows arrow.ArrayData) ([]RowError, error) {

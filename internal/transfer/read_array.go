@@ -128,7 +128,7 @@ func (r *reader) validity(p *arrays.Parts, s source, t arrow.DataType) error {
 func (r *reader) bytes(p *arrays.Parts, at uint32, skip, size int64) error {
 	in, err := r.view("values", at, skip, size)
 	if err == nil {
-		copy(p.Add(len(in)), in)
+		copyInPieces(p.Add(len(in)), in)
 	}
 	return err
 }
@@ -157,7 +157,7 @@ func (r *reader) offsets(p *arrays.Parts, s source) (first, count int64, err err
 		return 0, 0, err
 	}
 	out := p.Add(len(in))
-	copy(out, in)
+	copyInPieces(out, in)
 	offsets := arrays.As[int32](out)
 	base, last := offsets[0], int32(0)
 	for i, offset := range offsets {

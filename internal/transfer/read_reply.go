@@ -25,7 +25,7 @@ func ReadReply(guest []byte, at uint32, wantResult bool) (handle uint32, result 
 	if errors.Is(err, errBudget) {
 		err = fmt.Errorf("its result schema is larger than %d MiB", maxSchemaBytes>>20)
 	}
-	return u32(reply[:], abi.ReplyHandle), result, err
+	return u32(reply[:], abi.ReplyHandle), result, brief(err)
 }
 
 func (r *reader) field(at uint32, depth int) (f arrow.Field, err error) {
