@@ -54,6 +54,7 @@ func TestMeteredCode(t *testing.T) {
 			(memory.copy (i32.const 0) (i32.const 33791) (i32.const 2)) (local.set $j (i32.load (i32.const 0)))`}, 25_600, 7, 101},
 		{"passive data", wat{extra: `(data $d "\01\02")`, run: `(memory.init $d (i32.const 0) (i32.const 0) (local.get $arg))
 			(data.drop $d) (local.set $j (i32.load (i32.const 0)))`}, 2, 513, 1},
+		{"chain of loads", wat{run: `i32.const 0 ` + strings.Repeat(`i32.load `, 640) + `local.set $j`}, 0, 0, 11},
 		{"drops cost as much as calls", wat{extra: `(data $d "") (elem $e func)`, run: strings.Repeat(`(data.drop $d) (elem.drop $e)`, 70)}, 0, 0, 10},
 		{"table cap", wat{extra: `(table 10 funcref)`, run: `(local.set $j (table.grow (ref.null func) (local.get $arg)))`}, 1_000_000, -1, 62_501},
 		{"function references", wat{extra: `(table 3 funcref) (elem (i32.const 0) funcref (ref.func $one)) (global $g funcref (ref.func $ten))

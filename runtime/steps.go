@@ -1,7 +1,8 @@
 package runtime
 
 // tickSteps is how many steps a guest takes between looks at the clock: tens of microseconds of
-// ordinary code, and at most 17 million instructions.
+// ordinary code, and at most 17 million instructions or a million loads. Frames that return one
+// after another are not held to that, as they have paid in advance.
 const tickSteps = 1 << 14
 
 // steps counts an instance's metered work since it was created.

@@ -116,7 +116,7 @@ type census struct {
 	found count
 	open  []frame
 	// loops counts the open ones.
-	loops, calls uint64
+	loops, calls, accesses uint64
 }
 
 // frame is an open block.
@@ -128,7 +128,7 @@ type frame struct {
 
 // body reads the rest of a body.
 func (c *census) body(typ Signature, locals int) count {
-	c.found, c.loops, c.calls = count{}, 0, 0
+	c.found, c.loops, c.calls, c.accesses = count{}, 0, 0, 0
 	c.open = append(c.open[:0], frame{results: len(typ.Results)})
 	code, start, height, peak := c.bin[:c.end], c.pos, 0, 0
 	afterNumber := func(at int) int {
@@ -147,6 +147,7 @@ func (c *census) body(typ Signature, locals int) count {
 			at++
 		case twoLEBs:
 			at = afterNumber(afterNumber(at + 1))
+			c.accesses++
 		case control:
 			c.pos = at + 1
 			height = c.control(op, height)
@@ -159,7 +160,7 @@ func (c *census) body(typ Signature, locals int) count {
 	}
 	c.pos = c.end
 	// Each check that the meter adds is a branch and a call.
-	checks := (c.calls*(1+entryCost) + uint64(c.end-start)) / stepCost
+	checks := (c.calls*(1+entryCost) + c.accesses*loadCost + uint64(c.end-start)) / stepCost
 	c.found.branches += c.found.blocks + checks
 	c.found.passed += (c.calls + checks) * c.mutableGlobals // wazero reloads them after a call
 	c.found.operands = uint64(peak)
@@ -232,6 +233,8 @@ func (c *census) other(in instruction) int {
 	case in.op == opCallIndirect:
 		c.found.branches++ // wasmtime fills a table's entry at its first use
 		return c.call(immediates.u32())
+	case isLoad(in.op):
+		c.accesses++
 	case in.op == opTableGet:
 		c.found.branches++
 	case in.op == opMemoryGrow, in.op == opDataDrop, in.op == opElemDrop:

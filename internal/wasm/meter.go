@@ -7,6 +7,9 @@ const (
 	// entryCost is how many of the callee's instructions a call pays for. A function that returns
 	// within them needs no check. One that makes a call always does, so recursion is metered.
 	entryCost = 64
+	// loadCost is what a load counts as. One that misses the caches takes as long as hundreds of
+	// instructions, and a chain of them would put off the host's next look for seconds.
+	loadCost = 16
 	// A bulk operation takes a step for each 1<<shift bytes or table entries.
 	memoryShift = 8
 	tableShift  = 4
@@ -56,7 +59,18 @@ func chargedByLength(code []instruction, i int) bool {
 
 func isCall(op uint16) bool { return op == opCall || op == opCallIndirect || op == opMemoryGrow }
 
+// isLoad leaves out stores, which the processor does not wait for.
+func isLoad(op uint16) bool {
+	if vector := op & 0xff; op>>8 == prefixVector {
+		return vector <= 10 || 84 <= vector && vector <= 87 || vector == 92 || vector == 93
+	}
+	return opFirstAccess <= op && op < opFirstStore
+}
+
 func cost(op uint16) int {
+	if isLoad(op) {
+		return loadCost
+	}
 	// An engine may drop a segment by a call into its own runtime.
 	if _, bulk := bulkShift(op); bulk || isCall(op) || op == opDataDrop || op == opElemDrop {
 		return 1 + entryCost

@@ -46,7 +46,7 @@ func TestVersionFollowsTheRewrite(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = "7 d3af2baf69e58524"
+	const want = "8 d3af2baf69e58524"
 	if got := fmt.Sprintf("%d %.8x", Version, sha256.Sum256(append(out, info.Encode()...))); got != want {
 		t.Errorf("version and digest are %q, want %q: if the rewrite changed, raise Version and record both here", got, want)
 	}
