@@ -32,17 +32,22 @@ type State struct {
 	// less WatermarkDelay, is the clock for timers. Rows that come too late are dropped.
 	EventTime      string
 	WatermarkDelay time.Duration
+	// Watermark, if set instead, is the event-time clock of an engine that keeps its own and drops
+	// late rows itself. It points to the zero time until there is a watermark.
+	Watermark *time.Time
 	// Drain fires every timer after the input, as if time had ended.
 	Drain bool
+	// HoldTimers leaves the due timers for a later run.
+	HoldTimers bool
 }
 
 func (s *State) isSet() bool {
-	return s.Store != nil || s.Name != "" || s.BatchID != nil || s.mode() != abi.NoTime || s.WatermarkDelay != 0 || s.Drain
+	return s.Store != nil || s.Name != "" || s.BatchID != nil || s.mode() != abi.NoTime || s.WatermarkDelay != 0 || s.Drain || s.HoldTimers
 }
 
 func (s *State) mode() abi.TimeMode {
 	switch {
-	case s.EventTime != "":
+	case s.EventTime != "" || s.Watermark != nil:
 		return abi.EventTime
 	case !s.ProcessingTime.IsZero():
 		return abi.ProcessingTime
@@ -62,8 +67,12 @@ type microBatch struct {
 func (p *planner) beginBatch(c *call) error {
 	s := &p.State
 	switch {
-	case s.EventTime != "" && !s.ProcessingTime.IsZero():
+	case s.mode() == abi.EventTime && !s.ProcessingTime.IsZero():
 		return usage("a run has either processing time or event time")
+	case s.EventTime != "" && s.Watermark != nil:
+		return usage("a run has either an event time column or a given watermark")
+	case s.Drain && s.HoldTimers:
+		return usage("a run cannot both drain and hold its timers")
 	case s.WatermarkDelay < 0 || s.WatermarkDelay > 0 && s.EventTime == "":
 		return usage("a watermark delay needs an event time column, and cannot be negative")
 	}
@@ -85,6 +94,9 @@ func (p *planner) beginBatch(c *call) error {
 	batch, err := keyed.Begin(store, kv.Namespace{Tenant: p.tenant.Name(), Name: cmp.Or(s.Name, c.spec.Name)}, options)
 	if err != nil {
 		return c.named(err)
+	}
+	if s.Watermark != nil && !s.Watermark.IsZero() {
+		batch.Watermark = s.Watermark.UnixMilli()
 	}
 	p.batch, c.request.Watermark = &microBatch{Batch: batch, watermark: abi.NoClock}, batch.Watermark
 	return nil

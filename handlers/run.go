@@ -61,6 +61,18 @@ var _ array.RecordReader = (*Result)(nil)
 // Schema is that of every batch.
 func (r *Result) Schema() *arrow.Schema { return r.schema }
 
+// InputColumns gives the indices of the input's columns that the run reads. An engine can leave the
+// others out of the input for a later run of the same plan.
+func (r *Result) InputColumns() []int {
+	columns := []int{}
+	for i, used := range r.planner.input.used {
+		if used {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
 // Next waits for the next batch, which is never empty. After false, check Err.
 func (r *Result) Next() bool {
 	r.dropCurrent()

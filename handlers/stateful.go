@@ -136,7 +136,7 @@ func dueTimers(r *guestRun) (*chunk.Chunk, error) {
 	case p.State.mode() == abi.EventTime:
 		clock = p.batch.Watermark
 	}
-	if clock == abi.NoClock {
+	if clock == abi.NoClock || p.State.HoldTimers {
 		return nil, nil
 	}
 	times, keys, err := p.batch.Due(clock, p.limits.Rows, p.limits.Bytes)

@@ -67,7 +67,7 @@ func (a *app) execute(ctx context.Context, args []string) (status int) {
 		Args:          noSuchCommand,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	root.AddCommand(a.newCommand(), a.runCommand(), a.inspectCommand(), a.buildCommand(), a.testCommand(), a.stateCommand())
+	root.AddCommand(a.newCommand(), a.runCommand(), a.inspectCommand(), a.buildCommand(), a.testCommand(), a.stateCommand(), a.serveCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usageError("%v; see %s --help", err, cmd.CommandPath())
 	})

@@ -20,6 +20,9 @@ import (
 // maxModuleRead keeps a huge data file, given by mistake, out of memory. The runtime's own limit is lower.
 const maxModuleRead = 256 << 20
 
+// tenantName is part of each key in a state folder.
+const tenantName = "wasmudf"
+
 // sandbox is the flags that say how a module runs.
 type sandbox struct {
 	engine  string
@@ -56,14 +59,18 @@ type module struct {
 type loader func(ctx context.Context, path string, s sandbox, log io.Writer) (*module, error)
 
 func loadModule(ctx context.Context, path string, s sandbox, log io.Writer) (*module, error) {
-	if s.engine == "wasmtime" && !hasWasmtime {
-		return nil, usageError("this wasmudf was built without cgo, so it has no wasmtime; use --engine wazero")
-	}
 	wasm, err := readModule(ctx, path)
 	if err != nil {
 		return nil, err
 	}
+	return s.load(ctx, path, wasm, log)
+}
 
+// load gives a module a runtime of its own. name is for messages.
+func (s *sandbox) load(ctx context.Context, name string, wasm []byte, log io.Writer) (*module, error) {
+	if s.engine == "wasmtime" && !hasWasmtime {
+		return nil, usageError("this wasmudf was built without cgo, so it has no wasmtime; use --engine wazero")
+	}
 	start := time.Now()
 	config := runtime.Config{CacheDir: cacheDir(), Logger: slog.New(newLogHandler(log))}
 	if s.engine != "wazero" {
@@ -78,13 +85,13 @@ func loadModule(ctx context.Context, path string, s sandbox, log io.Writer) (*mo
 		return nil, err
 	}
 	m := &module{close: func() { _ = rt.Close() }}
-	tenant, err := rt.Tenant("wasmudf", s.limits())
+	tenant, err := rt.Tenant(tenantName, s.limits())
 	if err == nil {
 		m.Module, err = tenant.Load(ctx, wasm)
 	}
 	if err != nil {
 		m.close()
-		return nil, fmt.Errorf("cannot load %s: %w", path, err)
+		return nil, fmt.Errorf("cannot load %s: %w", name, err)
 	}
 	m.compileTime = time.Since(start)
 	return m, nil

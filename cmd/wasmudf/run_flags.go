@@ -33,7 +33,7 @@ type runFlags struct {
 }
 
 func (a *app) runCommand() *cobra.Command {
-	f := &runFlags{onError: "fail"}
+	f := &runFlags{}
 	cmd := &cobra.Command{
 		Use:   "run MODULE INPUT -f CALL...",
 		Short: "Run a module's functions over a file",
@@ -54,6 +54,12 @@ or - for standard input. A CALL looks like this, and calls can nest:
 			return a.run(cmd.Context(), f)
 		},
 	}
+	f.addFlags(cmd)
+	return cmd
+}
+
+func (f *runFlags) addFlags(cmd *cobra.Command) {
+	f.onError = "fail"
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringArrayVarP(&f.calls, "function", "f", nil, "a `CALL` to evaluate; repeat it for several in one pass")
@@ -75,7 +81,6 @@ or - for standard input. A CALL looks like this, and calls can nest:
 	flags.Var(&f.groupMemory, "group-memory", "the memory for grouping, beyond which rows spill to temporary files (default 1GiB)")
 	f.sandbox.addFlags(cmd)
 	flags.StringVar(&f.stats, "stats", "", "write counts and timings to `FILE`, as JSON")
-	return cmd
 }
 
 // settle checks the flags against each other, and chooses the output's format.

@@ -108,3 +108,17 @@ func (e *dictionaryEncoder) finish() (err error) {
 	}
 	return file.finish()
 }
+
+// WriteStream writes a whole Arrow stream of one batch, or of none if that is nil.
+func WriteStream(out io.Writer, schema *arrow.Schema, batch arrow.RecordBatch) error {
+	_, err := guard(func() (any, error) {
+		e := newStreamEncoder(out, schema)
+		if batch != nil {
+			if err := e.write(batch); err != nil {
+				return nil, err
+			}
+		}
+		return nil, e.finish()
+	})
+	return err
+}

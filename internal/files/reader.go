@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -25,6 +26,8 @@ type ReadOptions struct {
 	Format Format
 	// Stdin is read for the path "-". It is not closed.
 	Stdin io.Reader
+	// StdinName is what messages call it. The default is "standard input".
+	StdinName string
 }
 
 // A decoder reads one format.
@@ -40,7 +43,7 @@ type decoder interface {
 func Open(ctx context.Context, path string, options ReadOptions) (array.RecordReader, error) {
 	r := &reader{ctx: ctx, name: path}
 	if path == "-" {
-		r.name = "standard input"
+		r.name = cmp.Or(options.StdinName, "standard input")
 	}
 	r.refs.Store(1)
 

@@ -1,0 +1,24 @@
+"""Builds the Go host into the wheel."""
+
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class HostHook(BuildHookInterface[Any]):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        repository = Path(self.root).parent
+        if not (repository / "go.mod").exists():
+            raise RuntimeError("wasmudf builds from a whole clone, as the host's source is beside python/")
+        if shutil.which("go") is None:
+            raise RuntimeError("building wasmudf needs Go on PATH: install it from https://go.dev/dl")
+        host = "src/wasmudf/wasmudf-host"
+        command = ["go", "build", "-ldflags=-s -w", "-o", str(Path(self.root, host)), "./cmd/wasmudf"]
+        subprocess.run(command, cwd=repository, check=True)
+        build_data["artifacts"].append(host)
+        build_data["pure_python"] = False
+        build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")

@@ -1,0 +1,43 @@
+"""Runs sandboxed WebAssembly functions over Arrow data. `wasmudf.spark` runs them on Apache Spark."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from ._errors import (
+    Error,
+    FunctionError,
+    InputError,
+    LimitError,
+    MemoryLimitError,
+    ModuleError,
+    StateError,
+    TimeLimitError,
+    UsageError,
+)
+from ._function import Function
+from ._module import Module, load
+
+__all__ = [
+    "Error",
+    "Function",
+    "FunctionError",
+    "InputError",
+    "LimitError",
+    "MemoryLimitError",
+    "Module",
+    "ModuleError",
+    "StateError",
+    "TimeLimitError",
+    "UsageError",
+    "load",
+]
+
+if TYPE_CHECKING:
+    from . import spark as spark
+else:
+
+    def __getattr__(name: str) -> object:
+        # PySpark is optional, and slow to import.
+        if name == "spark":
+            return importlib.import_module("wasmudf.spark")
+        raise AttributeError(f"module 'wasmudf' has no attribute {name!r}")

@@ -1,0 +1,145 @@
+"""Loading a module, and running it in this process's host."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import subprocess
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from ._errors import ModuleError
+from ._function import Function
+from ._host import INITIAL, INPUT, PROGRAM, RIGHT
+from ._options import Limits, LocalOptions, call_flags, flags
+from ._parcel import Parcel
+from ._pieces import ArrowStream, batches_of
+from ._pool import Pool
+from ._run import Run, plan
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+Source = str | os.PathLike[str] | bytes
+
+
+def load(source: Source, **limits: Unpack[Limits]) -> Module:
+    """Loads a module from a .wasm file, its bytes, or a guest's folder, which is built first.
+
+    `memory` limits each instance (256 MiB by default), and `timeout` the time for each batch (30 s).
+    """
+    limit_flags = flags(limits, Limits.__annotations__)
+    if isinstance(source, bytes):
+        return Module(Pool(source, "the module", limit_flags))
+    path = Path(source)
+    return Module(Pool(_build(path) if path.is_dir() else path.read_bytes(), str(path), limit_flags))
+
+
+def _build(folder: Path) -> bytes:
+    done = subprocess.run([PROGRAM, "build", "-o", "-", "--", folder], capture_output=True, check=False)
+    if done.returncode:
+        raise ModuleError(done.stderr.decode(errors="replace").removeprefix("wasmudf: ").strip())
+    return done.stdout
+
+
+class Module:
+    """A loaded module. Threads and forks may share it, and it can be pickled."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+
+    @property
+    def functions(self) -> Mapping[str, Function]:
+        return MappingProxyType(self._pool.functions)
+
+    def run(
+        self,
+        data: ArrowStream,
+        *calls: str,
+        right: ArrowStream | None = None,
+        initial_state: ArrowStream | None = None,
+        **options: Unpack[LocalOptions],
+    ) -> pa.RecordBatchReader:
+        """Evaluates calls such as "mean(v) as m". The options are the command line's flags.
+
+        Names and types are checked at once, and rows are read as the result is. With `state`, the
+        changes are committed when the result has been read to its end.
+        """
+        run = self._start(data, calls, right, initial_state, options)
+
+        def committing() -> Iterator[pa.RecordBatch]:
+            yield from run.batches()
+            run.commit()
+
+        return pa.RecordBatchReader.from_batches(run.plan.schema, committing())
+
+    @contextlib.contextmanager
+    def micro_batch(
+        self,
+        data: ArrowStream,
+        *calls: str,
+        initial_state: ArrowStream | None = None,
+        **options: Unpack[LocalOptions],
+    ) -> Iterator[pa.RecordBatchReader | None]:
+        """Like `run`, but commits only when the block ends without an exception, so it can save the output first.
+
+        It gives None if `batch_id` is the last one committed: the output of that run still stands.
+        """
+        run = self._start(data, calls, None, initial_state, options, warn_of_replay=False)
+        with contextlib.closing(run):
+            if run.plan.replayed:
+                yield None
+                return
+            yield pa.RecordBatchReader.from_batches(run.plan.schema, run.batches())
+            run.commit()
+
+    def _start(
+        self,
+        data: ArrowStream,
+        calls: tuple[str, ...],
+        right: ArrowStream | None,
+        initial_state: ArrowStream | None,
+        options: LocalOptions,
+        warn_of_replay: bool = True,
+    ) -> Run:
+        given = {INPUT: data, RIGHT: right, INITIAL: initial_state}
+        inputs = {stream: batches_of(rows) for stream, rows in given.items() if rows is not None}
+        run_flags = call_flags(calls) + flags(options, LocalOptions.__annotations__)
+        stateless = [flag for flag in run_flags if not flag.startswith(("--state=", "--batch-id="))]
+        inputs[INPUT] = inputs[INPUT].select(plan(self._pool, stateless, inputs).columns)
+        run = Run(self._pool, run_flags, inputs)
+        if run.plan.replayed and warn_of_replay:
+            warnings.warn(f"batch {options.get('batch_id')} is already committed, so the result is empty", stacklevel=3)
+        elif run.plan.initial_state_ignored and not run.plan.replayed:
+            warnings.warn("initial_state is ignored, as it applies only to the state's first run", stacklevel=3)
+        return run
+
+    def close(self) -> None:
+        """Stops the module's runs and frees its memory."""
+        self._pool.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<wasmudf.Module with {', '.join(self.functions)}>"
+
+    @functools.cached_property
+    def _parcel(self) -> Parcel:
+        return Parcel(self._pool)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self._parcel,)
+
+
+def _unpickle(parcel: Parcel) -> Module:
+    return Module(parcel.own_pool())

@@ -1,0 +1,32 @@
+"""A module on its way to another process."""
+
+import functools
+import zlib
+
+from ._pool import Pool
+
+
+class Parcel:
+    """It can be pickled, and starts no host until a pool is asked of it."""
+
+    _pool: Pool | None = None
+
+    def __init__(self, pool: Pool) -> None:
+        self._content = (zlib.compress(pool.wasm, 1), pool.name, tuple(pool.flags))
+
+    def shared_pool(self) -> Pool:
+        """A worker that runs task after task keeps its hosts."""
+        if self._pool is None:
+            self._pool = _shared_pool(*self._content)
+        return self._pool
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"_content": self._content}
+
+    def own_pool(self) -> Pool:
+        return _shared_pool.__wrapped__(*self._content)
+
+
+@functools.lru_cache(maxsize=8)
+def _shared_pool(packed: bytes, name: str, limit_flags: tuple[str, ...]) -> Pool:
+    return Pool(zlib.decompress(packed), name, list(limit_flags))

@@ -1,0 +1,106 @@
+"""A module as Spark's users see it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Literal
+
+from pyspark.sql import Column, DataFrame, SparkSession
+
+from .. import _module as local
+from .._errors import UsageError
+from .._function import Function
+from .._host import INITIAL, INPUT, RIGHT
+from .._options import Limits, Options, call_flags, flags, names
+from ._batch import apply_batch
+from ._columns import COLUMN_TYPES, arrow_udf, column, table_udf
+from ._job import plan_job
+from ._streaming import apply_streaming
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def load(spark: SparkSession, source: local.Source, **limits: Unpack[Limits]) -> SparkModule:
+    """Loads a module as `wasmudf.load` does. It travels to the executors with each job that uses it."""
+    return SparkModule(spark, local.load(source, **limits))
+
+
+class SparkModule:
+    """Each scalar or aggregate function is an attribute that makes a Column: `m.gcd("a", "b")`.
+
+    `m["apply"]` reaches one whose name is taken.
+    """
+
+    def __init__(self, spark: SparkSession, module: local.Module) -> None:
+        self._spark, self._module = spark, module
+
+    @property
+    def functions(self) -> Mapping[str, Function]:
+        return self._module.functions
+
+    def __getitem__(self, name: str) -> Callable[..., Column]:
+        function = self.functions[name]
+
+        def call(*args: object, **keywords: object) -> Column:
+            return column(self._module._parcel, function, args, keywords)
+
+        call.__name__, call.__doc__ = name, f"{function.signature}\n\n{function.doc}"
+        return call
+
+    def __getattr__(self, name: str) -> Callable[..., Column]:
+        if name.startswith("_") or name not in self.functions:
+            raise AttributeError(f"the module has no function {name!r}" + ("" if name.startswith("_") else self._listing()))
+        return self[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.functions]
+
+    def _listing(self) -> str:
+        return f"; it has {', '.join(self.functions)}"
+
+    def apply(
+        self,
+        df: DataFrame,
+        *calls: str,
+        right: DataFrame | None = None,
+        initial_state: DataFrame | None = None,
+        output_mode: Literal["append", "update"] = "append",
+        **options: Unpack[Options],
+    ) -> DataFrame:
+        """Evaluates calls of any eval type, such as "center()". The options are the command line's flags.
+
+        `output_mode` is that of a stateful function in a stream.
+        """
+        given = {INPUT: df, RIGHT: right, INITIAL: initial_state}
+        frames = {stream: frame for stream, frame in given.items() if frame is not None}
+        # Spark already runs a task on each core.
+        run_flags = call_flags(calls) + flags({"workers": 1, **options}, Options.__annotations__)
+        job = plan_job(self._module._pool, self._module._parcel, run_flags, frames)
+        keys = names(options.get("group_by"))
+        if df.isStreaming and job.function.eval_type.startswith("stateful"):
+            return apply_streaming(job, frames, options, output_mode)
+        return apply_batch(job, frames, {INPUT: keys, RIGHT: names(options.get("right_group_by")) or keys, INITIAL: keys})
+
+    def register(self, *functions: str, prefix: str = "") -> list[str]:
+        """Makes scalar, aggregate and table functions usable from Spark SQL, and returns their names there.
+
+        The default is all of them. A name hides a built-in function's, which `prefix` avoids.
+        """
+        for name in functions:
+            if name not in self.functions:
+                raise UsageError(f"the module has no function {name!r}{self._listing()}")
+            if not _fits_sql(self.functions[name]):
+                raise UsageError(f"SQL cannot call {self.functions[name].signature}; use apply")
+        chosen = [self.functions[name] for name in functions] or list(filter(_fits_sql, self.functions.values()))
+        for function in chosen:
+            if function.eval_type == "table":
+                self._spark.udtf.register(prefix + function.name, table_udf(self._module._parcel, function))
+            else:
+                self._spark.udf.register(prefix + function.name, arrow_udf(self._module._parcel, function))
+        return [prefix + function.name for function in chosen]
+
+
+def _fits_sql(function: Function) -> bool:
+    has_parameters = bool(function.arguments or function.constants)
+    return function.eval_type in (*COLUMN_TYPES, "table") and function.result is not None and has_parameters

@@ -1,0 +1,82 @@
+// Package guest has the functions that the Python tests need beyond the conformance guest's.
+package guest
+
+import (
+	"iter"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"github.com/wasmudf/wasmudf/guests/go/udf"
+)
+
+var hoard [][]byte
+
+// Misbehave gives n unless it is asked to fail in some way.
+//
+//wasmudf:export
+func Misbehave(how string, n int64) int64 {
+	for how == "spin" {
+		n++
+	}
+	for how == "grow" {
+		hoard = append(hoard, make([]byte, 8<<20))
+	}
+	if how == "panic" {
+		panic("as asked")
+	}
+	return n
+}
+
+var instance = rand.Int64()
+
+// Instance differs from instance to instance.
+//
+//wasmudf:export
+func Instance() int64 { return instance }
+
+// Label puts a constant before each number.
+//
+//wasmudf:export
+func Label(n udf.Column[int64], prefix string) udf.Column[string] {
+	labels := make([]string, n.Len())
+	for i := range labels {
+		labels[i] = prefix + strconv.FormatInt(n.Value(i), 10)
+	}
+	return udf.NewColumn(labels, nil)
+}
+
+// Sale has the types that Python could change on the way.
+type Sale struct {
+	K     float64
+	At    time.Time
+	Day   udf.Date
+	Price udf.Decimal `udf:",scale=2,precision=9"`
+	Tags  []string
+}
+
+// NumberedSale is a Sale and its place among its key's.
+type NumberedSale struct {
+	K      float64
+	At     time.Time
+	Day    udf.Date
+	Price  udf.Decimal `udf:",scale=2,precision=9"`
+	Tags   []string
+	Number int64
+}
+
+// Numbered counts each key's sales.
+//
+//wasmudf:export
+type Numbered struct{ Count udf.Value[int64] }
+
+// Rows numbers the new ones.
+func (n *Numbered) Rows(_ udf.Context, _ float64, sales iter.Seq[Sale]) (out []NumberedSale) {
+	count, _ := n.Count.Get()
+	for s := range sales {
+		count++
+		out = append(out, NumberedSale{s.K, s.At, s.Day, s.Price, s.Tags, count})
+	}
+	n.Count.Set(count)
+	return out
+}

@@ -1,0 +1,62 @@
+"""Spark sessions on loopback. A process can have only one kind, so the others run this as a program."""
+
+import sys
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as f
+
+import wasmudf
+
+SETTINGS = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.connect.grpc.binding.address": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    # Jobs are tiny, so compiling them well takes longer than running them.
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.sql.shuffle.partitions": "2",
+    "spark.sql.timeType.enabled": "true",
+    "spark.sql.session.timeZone": "Asia/Kolkata",
+    "spark.sql.streaming.stateStore.providerClass": "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider",
+}
+
+
+def start(master, folder):
+    builder = SparkSession.builder.config(map={**SETTINGS, "spark.sql.warehouse.dir": str(folder / "warehouse")})
+    return (builder.remote("local[2]") if master == "connect" else builder.master(master)).getOrCreate()
+
+
+def one_batch(df, checkpoint, output):
+    """Starts a query from its checkpoint, and stops it after one micro-batch."""
+    writer = df.writeStream.option("checkpointLocation", str(checkpoint)).trigger(once=True)
+    writer.format("parquet").start(str(output)).awaitTermination()
+
+
+def job_of_each_kind(master, wasm, folder):
+    spark = start(master, folder)
+    assert ("connect" in type(spark).__module__) == (master == "connect")
+    m = wasmudf.spark.load(spark, wasm)
+    wasm.unlink()  # so executors can only have it from the job
+    df = spark.range(0, 100, numPartitions=4).select((f.col("id") % 2).alias("id"), f.col("id").alias("v"))
+
+    assert df.select(f.sum(m.gcd("v", 4))).first()[0] == 200
+    assert sorted(df.groupBy("id").agg(m.total("v")).collect()) == [(0, 2450), (1, 2500)]
+    assert m.apply(df, "center()", group_by="id").agg(f.min("v"), f.max("v")).first() == (-49, 49)
+    m.register(prefix="w_")
+    assert spark.sql("select w_gcd(12, 18), word from w_split_words('a')").collect() == [(6, "a")]
+
+    for _ in range(2):
+        spark.createDataFrame([("ada",)], "user string").coalesce(1).write.mode("append").parquet(str(folder / "in"))
+        clicks = spark.readStream.schema("user string").parquet(str(folder / "in"))
+        one_batch(m.apply(clicks, "running_count()", group_by="user"), folder / "checkpoint", folder / "out")
+    assert sorted(spark.read.parquet(str(folder / "out")).collect()) == [("ada", 1), ("ada", 2)]
+
+    if master.startswith("local-cluster"):
+        assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3  # with the driver
+    spark.stop()
+
+
+if __name__ == "__main__":
+    job_of_each_kind(sys.argv[1], Path(sys.argv[2]), Path.cwd())

@@ -1,0 +1,29 @@
+"""Each way to install gives a package that works outside the checkout, with no toolchain."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).resolve().parents[1]
+CHECK = """
+import sys, importlib.resources, pyarrow as pa, wasmudf
+assert wasmudf.__file__.startswith(sys.prefix) and (importlib.resources.files(wasmudf) / "py.typed").is_file()
+print(wasmudf.load(sys.argv[1]).run(pa.table({"a": [12]}), "gcd(a, 18)").read_all()["gcd"][0])
+"""
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_install(way, conformance_wasm, tmp_path):
+    def run(*command, **more):
+        return subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.PIPE, text=True, **more).stdout
+
+    source = f"git+file://{PACKAGE.parent}#subdirectory=python"
+    if way == "wheel":
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", PACKAGE)
+        (source,) = tmp_path.glob("wasmudf-*-py3-none-linux_*.whl")
+    run(sys.executable, "-m", "venv", "--without-pip", "fresh")
+    python = tmp_path / "fresh/bin/python"
+    run(sys.executable, "-m", "pip", "--python", python, "install", source)
+    assert run(python, "-c", CHECK, conformance_wasm, env={"PATH": "", "TMPDIR": str(tmp_path), "HOME": "/dev/null"}) == "6\n"

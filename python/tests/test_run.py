@@ -1,0 +1,143 @@
+import datetime
+import itertools
+import pickle
+
+import duckdb
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import cases
+import wasmudf
+
+TRADES = pa.table({"id": ["b", "a", "b"], "note": ["x", "y", "z"], "v": [10.0, 50.0, 20.0], "w": [3, 1, 1]})
+USERS = pa.table({"user": ["ada"]})
+
+
+@pytest.fixture(scope="module")
+def m(conformance_wasm):
+    with wasmudf.load(conformance_wasm) as module:
+        yield module
+
+
+@pytest.mark.parametrize("name", cases.NAMES)
+def test_conformance(m, name, tmp_path):
+    for step in cases.steps(name):
+        options = step.options | ({"state": tmp_path / "state"} if "state" in step.options else {})
+        if not step.status:
+            cases.compare(m.run(step.data, *step.calls, **options).read_all(), step.expected, step.ordered, tmp_path)
+            continue
+        with pytest.raises({1: wasmudf.FunctionError, 2: wasmudf.InputError}[step.status]) as caught:
+            m.run(step.data, *step.calls, **options).read_all()
+        assert all(text in str(caught.value) for text in step.texts)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: TRADES,
+        lambda: TRADES.to_batches()[0],
+        lambda: TRADES.to_reader(1),
+        lambda: pd.DataFrame(TRADES.to_pydict()),
+        lambda: pd.DataFrame(TRADES.to_pydict()).astype({"id": "category"}),
+        lambda: pl.DataFrame(TRADES.to_pydict()),
+        lambda: pl.DataFrame(TRADES.to_pydict()).cast({"id": pl.Categorical}),
+        lambda: duckdb.sql("from (values ('b', 10.0, 3), ('a', 50.0, 1), ('b', 20.0, 1)) t(id, v, w)"),
+    ],
+    ids=["table", "batch", "reader", "pandas", "pandas category", "polars", "polars category", "duckdb"],
+)
+def test_libraries(m, make):
+    result = m.run(make(), "weighted_mean(v, w) as m", group_by=["id"])
+    assert pl.DataFrame(result).rows() == [("a", 50.0), ("b", 12.5)]
+
+
+def test_large_input_with_changing_dictionaries(m):
+    parts = [pa.table({"s": pa.array([f"{p}{i % 7}" for i in range(70_000)]).dictionary_encode()}) for p in "ab"]
+    data = pa.concat_tables(parts)
+    got = m.run(data, "greet(s)").read_all()
+    assert got["s"].to_pylist() == data["s"].to_pylist()
+    assert got["greet"].to_pylist() == [f"hello, {s}" for s in data["s"].to_pylist()]
+
+
+def test_odd_names(m):
+    data = pa.table({'a,"b"': [1, 1], "--x": [2, 3]})
+    assert m.run(data, 'total("--x")', group_by='a,"b"').read_all().to_pylist() == [{'a,"b"': 1, "total": 5}]
+
+
+def test_functions_describe_themselves(m):
+    head = m.functions["head"]
+    assert (head.eval_type, head.constants, head.keys) == ("grouped_map_iter", ("n",), (pa.int64(),))
+    assert (m.functions["gcd"].result, m.functions["identity"].result) == (pa.int64(), None)
+
+
+def test_endless_input_streams_and_runs_chain(m):
+    batch = pa.record_batch({"a": [12]})
+    endless = pa.RecordBatchReader.from_batches(batch.schema, itertools.repeat(batch))
+    result = m.run(m.run(endless, "gcd(a, 18) as g"), "running_total(g) as t", keep=[])
+    assert [next(result)["t"][0].as_py() for _ in range(3)] == [6, 12, 18]
+
+
+def test_errors_have_types_and_places(m):
+    data = pa.table({"a": [1, 2], "b": [1, 0]})
+    with pytest.raises(wasmudf.FunctionError, match="division by zero") as caught:
+        m.run(m.run(data, "safe_div(a, b)"), "identity()").read_all()
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert (type(copy), copy.function, copy.row) == (wasmudf.FunctionError, "safe_div", 2)
+    with pytest.raises(wasmudf.UsageError, match='no column "c"; it has "a", "b"'):
+        m.run(data, "gcd(a, c)")
+    with pytest.raises(wasmudf.UsageError, match="batch-rows"):
+        m.run(data, "gcd(a, b)", batch_rows=0)
+    with pytest.raises(TypeError, match="no option 'groupby'"):
+        m.run(data, "total(a)", groupby="b")
+    with pytest.raises(TypeError, match="__arrow_c_stream__"):
+        m.run([1], "total(a)")
+    with pytest.raises(wasmudf.ModuleError):
+        wasmudf.load(b"not a module")
+
+
+def test_invalid_arrow_data_is_refused(m):
+    text = pa.array([b"ok", b"\xff"]).view(pa.string())
+    with pytest.raises(wasmudf.InputError, match="UTF-8") as caught:
+        m.run(pa.table({"s": text}), "greet(s)").read_all()
+    assert (caught.value.column, caught.value.row) == ("s", 2)
+
+
+def test_an_inputs_own_exception_comes_through(m):
+    def batches():
+        yield pa.record_batch({"a": [1]})
+        raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        m.run(pa.RecordBatchReader.from_batches(pa.schema({"a": pa.int64()}), batches()), "total(a)").read_all()
+    assert m.run(TRADES, "total(w)").read_all()["total"].to_pylist() == [5]
+
+
+def test_micro_batch_commits_only_after_its_block(m, tmp_path):
+    def batch(number):
+        return m.micro_batch(USERS, "running_count()", group_by="user", state=tmp_path / "state", batch_id=number)
+
+    with pytest.raises(OSError, match="disk full"), batch(0) as out:
+        out.read_all()
+        raise OSError("disk full")
+    with pytest.raises(wasmudf.UsageError, match="not read to its end"), batch(0):
+        pass
+    for number in (0, 1):
+        with batch(number) as out:
+            assert out.read_all()["count"].to_pylist() == [number + 1]
+    with batch(1) as out:
+        assert out is None
+    with pytest.raises(wasmudf.StateError, match="the next is 2"), batch(5):
+        pass
+    with pytest.warns(UserWarning, match="already committed"):
+        replay = m.run(USERS, "running_count()", group_by="user", state=tmp_path / "state", batch_id=1)
+    assert replay.read_all().num_rows == 0
+
+
+def test_python_values_as_options(m):
+    noon = datetime.datetime(2024, 3, 1, 12, tzinfo=datetime.timezone.utc)
+    clicks = USERS.append_column("ts", [[noon]])
+    for seconds, visits in ((29, 0), (30, 1)):
+        now = noon + datetime.timedelta(seconds=seconds)
+        assert m.run(clicks, "sessionize()", group_by="user", processing_time=now).read_all().num_rows == visits
+    assert m.run(TRADES, "total(w)", frame=(None, 0)).read_all()["total"].to_pylist() == [3, 4, 5]

@@ -1,0 +1,163 @@
+import datetime
+import decimal
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pyspark
+import pytest
+from pyspark.errors import PySparkException
+from pyspark.sql import Window
+from pyspark.sql import functions as f
+
+import wasmudf
+from sessions import one_batch
+
+
+@pytest.fixture(scope="module")
+def m(spark, conformance_wasm):
+    return wasmudf.spark.load(spark, conformance_wasm)
+
+
+@pytest.fixture(scope="module")
+def odd(spark, odd_wasm):
+    return wasmudf.spark.load(spark, odd_wasm, memory="64MiB", timeout="2s")
+
+
+@pytest.fixture(scope="module")
+def df(spark):
+    rows = [(1, 1, 1.0, 12, "ada"), (1, 2, 3.0, 18, None), (2, 3, None, None, "bo"), (1, 4, 8.0, 7, "a b")]
+    return spark.createDataFrame(rows, "id long, t int, v double, n long, name string").coalesce(1)
+
+
+def test_scalar_columns(m, df):
+    got = df.select(m.gcd("n", 6), m.greet(m.greet("name")), m.safe_div(b=f.col("t"), a="n"), m.running_total("n"))
+    assert [field.dataType.simpleString() for field in got.schema] == ["bigint", "string", "bigint", "bigint"]
+    assert got.columns[0] == "gcd(n, 6)"
+    assert got.collect() == [
+        (6, "hello, hello, ada", 12, 12),
+        (6, "hello, hello, stranger", 9, 30),
+        (None, "hello, hello, bo", None, None),
+        (1, "hello, hello, a b", 1, 37),
+    ]
+
+
+def test_aggregate_and_window_columns(m, df):
+    assert sorted(df.groupBy("id").agg(m.weighted_mean("v", "t"), m.median("v")).collect()) == [
+        (1, pytest.approx(39 / 7), 3.0),
+        (2, 0.0, None),
+    ]
+    before = Window.partitionBy("id").orderBy("t").rowsBetween(-2, -1)
+    got = df.select("t", m.mean("v").over(before), m.total("n").over(Window.partitionBy("id")))
+    assert sorted(got.collect()) == [(1, None, 37), (2, 1.0, 37), (3, None, 0), (4, 2.0, 37)]
+
+
+def test_sql(spark, m, odd, df):
+    assert {"w_gcd", "w_total", "w_running_total", "w_split_words"} <= set(m.register(prefix="w_"))
+    odd.register("misbehave")
+    df.createOrReplaceTempView("rows")
+    assert spark.sql("select w_total(w_safe_div(b => 2, a => n)) from rows").first() == (18,)
+    assert spark.sql("select w_running_total(t) from rows").collect() == [(1,), (3,), (6,), (10,)]
+    words = spark.sql("select t, word from rows, lateral w_split_words(name)")
+    assert sorted(words.collect()) == [(1, "ada"), (3, "bo"), (4, "a"), (4, "b")]
+    with pytest.raises(wasmudf.UsageError, match="use apply"):
+        m.register("center")
+
+
+def test_constants(spark, odd, df):
+    assert df.select(odd.label("t", prefix="it's ")).first() == ("it's 1",)
+    odd.register("label")
+    df.createOrReplaceTempView("rows")
+    assert spark.sql("select label(t, '#') from rows").first() == ("#1",)
+    with pytest.raises(PySparkException, match="changes from row to row"):
+        spark.sql("select label(t, name) from rows").collect()
+
+
+def test_mistakes_are_found_on_the_driver(spark, m, df):
+    for mistake, text in {
+        lambda: m.gcd("n"): "do not fit gcd",
+        lambda: m.center(): "use apply",
+        lambda: m.apply(df, "total(x)"): 'no column "x"',
+        lambda: m.apply(df.withColumn("j", f.parse_json(f.lit("1"))), "gcd(n, t)"): "column 'j'.*variant",
+    }.items():
+        with pytest.raises(wasmudf.UsageError, match=text):
+            mistake()
+    with pytest.raises(AttributeError, match="it has .*gcd"):
+        m.gdc("n", "t")
+
+
+def test_a_failure_fails_the_task_with_its_message(odd, df):
+    for how, text in {"panic": "FunctionError.*as asked", "grow": "MemoryLimitError", "spin": "TimeLimitError"}.items():
+        with pytest.raises(PySparkException, match=text):
+            df.select(odd.misbehave(f.lit(how), "n")).collect()
+    assert df.select(odd.misbehave(f.lit("no"), "n")).first() == (12,)
+
+
+def test_a_worker_keeps_its_host_from_task_to_task(spark, odd):
+    starts = spark.range(0, 24, numPartitions=24).select(odd.instance()).distinct().count()
+    assert starts < 12
+
+
+def test_keys_that_a_cast_joins_meet(spark, m):
+    rows = [(key, 1.0) for key in ("1", "10", "01", "2", "+1", "001")]
+    df = spark.createDataFrame(rows, "id string, v double").repartition(3)
+    assert sorted(row.id for row in m.apply(df, "head(1)", group_by="id").collect()) == [1, 2, 10]
+    names = spark.createDataFrame([(k, 1) for k in "aAaAb"], "k string, n long").withColumn("k", f.collate("k", "UTF8_LCASE"))
+    assert sorted(m.apply(names, "total(n)", group_by="k").collect()) == [("A", 2), ("a", 2), ("b", 1)]
+
+
+def test_many_batches_and_partitions(spark, m):
+    left = spark.range(0, 60_000, numPartitions=3).select((f.col("id") % 7).alias("id"), f.lit(1.0).alias("v"))
+    right = spark.range(0, 45_000, numPartitions=2).select((f.col("id") % 9).cast("int").alias("k"), f.lit(2.0).alias("v"))
+    got = m.apply(left, "reconcile()", group_by="id", right=right, right_group_by="k")
+    assert got.agg(f.count("*"), f.sum("left_rows"), f.sum("right_rows"), f.sum("diff")).first() == (9, 60_000, 45_000, -30_000)
+
+
+def test_a_stateful_function_over_a_batch(spark, m):
+    clicks = spark.createDataFrame([("ada",), ("bo",), ("ada",)], "user string")
+    initial = spark.createDataFrame([("ada", 5), ("cy", 1), ("ada", 1)], "user string, count long")
+    got = m.apply(clicks, "running_count()", group_by="user", initial_state=initial)
+    assert sorted(got.collect()) == [("ada", 8), ("bo", 1)]
+
+
+def test_types_pass_through_a_stream(spark, odd, tmp_path):
+    """A key's state is found again whatever its bits, and values come back as they went in."""
+    schema = "k double, at timestamp, day date, price decimal(9,2), tags array<string>"
+    at = datetime.datetime(2024, 3, 1, 12, 0, 0, 123456)
+    rest = (at, datetime.date(1969, 1, 2), decimal.Decimal("1.25"), ["a", "b"])
+    nan = float("nan")
+    for keys in ([0.0, nan, nan], [-0.0, nan, 1.0]):
+        spark.createDataFrame([(k, *rest) for k in keys], schema).coalesce(1).write.mode("append").parquet(str(tmp_path / "in"))
+        stream = spark.readStream.schema(schema).parquet(str(tmp_path / "in"))
+        one_batch(odd.apply(stream, "numbered()", group_by="k"), tmp_path / "checkpoint", tmp_path / "out")
+    got = spark.read.parquet(str(tmp_path / "out")).orderBy("k", "number").collect()
+    assert [(str(abs(row.k)), row.number) for row in got] == [("0.0", 1), ("0.0", 2), ("1.0", 1), ("nan", 1), ("nan", 2), ("nan", 3)]
+    assert {str((row.at, row.day, row.price, row.tags)) for row in got} == {str(rest)}
+
+
+def test_spark_holds_the_state_and_frees_it(spark, m, tmp_path):
+    """With Spark's own clock, a visit of 2024 ends at once, and one far ahead stays."""
+    rows = [("ada", datetime.datetime(2024, 3, 1)), ("bo", datetime.datetime(2200, 1, 1))]
+    spark.createDataFrame(rows, "user string, ts timestamp").write.parquet(str(tmp_path / "in"))
+    stream = spark.readStream.schema("user string, ts timestamp").parquet(str(tmp_path / "in"))
+    one_batch(m.apply(stream, "sessionize()", group_by="user", processing_time="now"), tmp_path / "checkpoint", tmp_path / "out")
+    assert [row.user for row in spark.read.parquet(str(tmp_path / "out")).collect()] == ["ada"]
+    for option in ({"stateVarName": "wasmudf"}, {"readRegisteredTimers": True}):
+        stored = spark.read.format("statestore").options(**option).load(str(tmp_path / "checkpoint"))
+        assert [row.key[0] for row in stored.collect()] == ["bo"]
+
+
+@pytest.mark.parametrize("master", ["local-cluster[2,1,1024]", "connect"])
+def test_other_deployments(master, conformance_wasm, tmp_path):
+    wasm = shutil.copy(conformance_wasm, tmp_path)
+    # Executors' work folders go under SPARK_HOME, so that is a folder of links.
+    home = tmp_path / "home"
+    home.mkdir()
+    for part in ("bin", "jars", "python"):
+        (home / part).symlink_to(Path(pyspark.__file__).parent / part)
+    (home / "RELEASE").touch()
+    environment = os.environ | {"SPARK_HOME": str(home), "SPARK_SCALA_VERSION": "2.13"}
+    program = Path(__file__).with_name("sessions.py")
+    subprocess.run([sys.executable, program, master, wasm], cwd=tmp_path, env=environment, check=True, timeout=600)
