@@ -7,4 +7,5 @@ import "embed"
 //
 //go:embed go c/wasmudf.h c/template
 //go:embed rust/template rust/wasmudf/Cargo.toml rust/wasmudf/src
+//go:embed rust/wasmudf-macros/Cargo.toml rust/wasmudf-macros/src
 var Source embed.FS

@@ -162,6 +162,9 @@ pub(crate) struct RowError {
 
 pub(crate) const FAIL_FAST: u32 = 1;
 pub(crate) const UNFINISHED: u32 = 1;
+pub(crate) const STOP: u32 = 1;
+pub(crate) const NO_CLOCK: i64 = i64::MIN;
+pub(crate) const NO_PLACE: i64 = -1;
 pub(crate) const BIND_STREAM: u32 = 4;
 pub(crate) const KIND_ERROR: u32 = 1;
 pub(crate) const KIND_PANIC: u32 = 2;

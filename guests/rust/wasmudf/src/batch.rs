@@ -30,7 +30,7 @@ impl Batch {
     unsafe fn join(len: usize, fields: Vec<Field>, columns: Vec<Slice>) -> Self {
         // SAFETY: the contract is the same.
         let slice = unsafe { Slice::join(len, &fields, columns) };
-        Self { slice, schema: Rc::new(Field::new("+s", fields)) }
+        Self { slice, schema: Rc::new(Field::record(fields)) }
     }
 
     /// The columns' names and types.
@@ -58,7 +58,7 @@ impl Batch {
         let index = self.position(name).ok_or_else(|| SchemaError(format!("there is no column {name:?}")))?;
         self.schema()[index].expect_type(&T::field())?;
         // SAFETY: the child exists, and is of type `T`.
-        Ok(unsafe { Column::new(self.slice.child(index)) })
+        Ok(unsafe { Column::from_slice(self.slice.child(index)) })
     }
 
     /// Puts a column in the place of the one with that name, or else at the end.

@@ -30,14 +30,20 @@ impl Buffer {
         self.len = 0;
     }
 
-    /// Adds `bytes` bytes for the caller to fill. The pointer is good until the next call.
+    /// Makes room for `bytes` more bytes. The pointer to it is good until the buffer grows.
     #[inline]
-    pub fn advance(&mut self, bytes: usize) -> *mut u8 {
+    pub fn reserve(&mut self, bytes: usize) -> *mut u8 {
         if self.capacity() - self.len < bytes {
             self.grow(bytes);
         }
         // SAFETY: `len` is within the allocation.
-        let at = unsafe { self.lines.as_mut_ptr().cast::<u8>().add(self.len) };
+        unsafe { self.lines.as_mut_ptr().cast::<u8>().add(self.len) }
+    }
+
+    /// Like `reserve`, and counts the bytes, which the caller must fill.
+    #[inline]
+    pub fn advance(&mut self, bytes: usize) -> *mut u8 {
+        let at = self.reserve(bytes);
         self.len += bytes;
         at
     }

@@ -46,6 +46,7 @@ impl Builder {
         self.len
     }
 
+    /// The builder of a field, or of a list's items.
     #[inline]
     pub fn child(&mut self, index: usize) -> &mut Builder {
         &mut self.children[index]
@@ -76,15 +77,16 @@ impl Builder {
         self.len += 1;
     }
 
-    /// Appends `count` values in a loop with no checks, which can be vectorised.
+    /// Room for `count` fixed-width values, which is good until the builder is next changed.
     #[inline]
-    pub(crate) fn fill<T: Primitive>(&mut self, count: usize, mut value: impl FnMut(usize) -> T) {
-        let bytes = count.checked_mul(size_of::<T>()).expect("a column is larger than memory");
-        let at = self.values.advance(bytes).cast::<T>();
-        for i in 0..count {
-            // SAFETY: `advance` made room for `count` values.
-            unsafe { at.add(i).write_unaligned(value(i)) }
-        }
+    pub(crate) fn reserve<T>(&mut self, count: usize) -> *mut T {
+        self.values.reserve(count.checked_mul(size_of::<T>()).expect("a column is larger than memory")).cast()
+    }
+
+    /// Counts values that were written to the room that `reserve` gave.
+    pub(crate) fn commit(&mut self, count: usize) {
+        let Layout::Fixed(width) = self.layout else { unreachable!("only fixed-width values are reserved") };
+        self.values.advance(count * width);
         self.len += count;
     }
 

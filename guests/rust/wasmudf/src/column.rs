@@ -26,9 +26,15 @@ pub struct Column<T: ?Sized> {
 impl<T: ?Sized> Column<T> {
     /// # Safety
     /// The slice must be of type `T`.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) unsafe fn new(slice: Slice) -> Self {
+    pub unsafe fn from_slice(slice: Slice) -> Self {
         Self { slice, of: PhantomData }
+    }
+
+    #[doc(hidden)]
+    pub fn into_slice(self) -> Slice {
+        self.slice
     }
 
     /// The number of rows, nulls included.
@@ -114,7 +120,7 @@ impl<T: Primitive> Column<T> {
         clear_nulls(&mut valid, &other.slice);
         let buffers = [valid.as_ptr(), self.values().as_ptr().cast()];
         // SAFETY: both buffers cover the rows, and the new slice keeps their owners.
-        unsafe { Self::new(Slice::assemble(self.len(), &buffers, Vec::new(), (valid, self.slice))) }
+        unsafe { Self::from_slice(Slice::assemble(self.len(), &buffers, Vec::new(), (valid, self.slice))) }
     }
 }
 
@@ -136,7 +142,7 @@ impl<T: ?Sized, V: Type<Plain = T>> FromIterator<V> for Column<T> {
     #[inline]
     fn from_iter<I: IntoIterator<Item = V>>(values: I) -> Self {
         // SAFETY: a type and its `Plain` have the same Arrow type.
-        unsafe { Self::new(V::collect(values.into_iter())) }
+        unsafe { Self::from_slice(V::collect(values.into_iter())) }
     }
 }
 

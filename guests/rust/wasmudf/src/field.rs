@@ -70,6 +70,11 @@ impl Field {
         Self { name, format: format.into(), nullable: false, children, keys_sorted: false, metadata }
     }
 
+    #[doc(hidden)]
+    pub fn record(children: Vec<Field>) -> Self {
+        Self::new("+s", children)
+    }
+
     pub(crate) fn or_null(self) -> Self {
         Self { nullable: true, ..self }
     }

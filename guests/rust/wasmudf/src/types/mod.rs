@@ -36,9 +36,12 @@ pub unsafe trait Type {
     /// True for `u8` alone, whose sequences are binary and not lists.
     #[doc(hidden)]
     const BYTE: bool = false;
-    /// Whether a batch of these is small enough to be written with no check of its size.
+    /// Whether a value's bytes are its bytes in an Arrow buffer, as for a [`Primitive`].
     #[doc(hidden)]
-    const SMALL: bool = false;
+    const FIXED: bool = false;
+    /// Whether it is a struct that is never null, whose fields can be key columns.
+    #[doc(hidden)]
+    const STRUCT: bool = false;
 
     #[doc(hidden)]
     fn field() -> Field;
@@ -54,17 +57,6 @@ pub unsafe trait Type {
     /// Appends the value's encoding as state.
     #[doc(hidden)]
     fn encode(&self, to: &mut Vec<u8>);
-
-    #[doc(hidden)]
-    #[inline]
-    fn fill(to: &mut Builder, count: usize, mut value: impl FnMut(usize) -> Self)
-    where
-        Self: Sized,
-    {
-        for i in 0..count {
-            value(i).write(to);
-        }
-    }
 
     #[doc(hidden)]
     fn collect(values: impl Iterator<Item = Self>) -> Slice

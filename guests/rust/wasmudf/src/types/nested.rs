@@ -1,10 +1,10 @@
-//! Types made of other types: references, options, lists, bytes and maps.
+//! Types made of other types: the empty struct, references, options, lists, bytes and maps.
 
-use super::{Primitive, Read, Type, span};
+use super::{Primitive, Read, Row, Type, span};
 use crate::abi::{ArrowArray, Validity};
 use crate::builder::Builder;
 use crate::field::Field;
-use crate::slice::Owner;
+use crate::slice::{Owner, Slice};
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 
@@ -35,6 +35,46 @@ macro_rules! like {
     };
 }
 
+// SAFETY: it is a struct with no children.
+unsafe impl Type for () {
+    type Cursor = ();
+    type Plain = Self;
+    const STRUCT: bool = true;
+
+    fn field() -> Field {
+        Field::record(Vec::new())
+    }
+
+    #[inline]
+    unsafe fn open(_: &ArrowArray) {}
+
+    #[inline]
+    fn write(&self, to: &mut Builder) -> usize {
+        to.end_row();
+        1
+    }
+
+    fn encode(&self, _: &mut Vec<u8>) {}
+}
+
+impl<'a> Read<'a> for () {
+    #[inline]
+    unsafe fn read((): (), _: usize, _: &'a Owner) {}
+
+    fn decode(_: &mut &'a [u8]) {}
+}
+
+// SAFETY: there are no fields, and no columns.
+unsafe impl Row for () {
+    type Columns = ();
+
+    unsafe fn split(_: &Slice) {}
+
+    fn slices((): ()) -> Vec<Slice> {
+        Vec::new()
+    }
+}
+
 // SAFETY: everything is left to `T`.
 unsafe impl<T: Type + ?Sized> Type for &T {
     type Plain = T::Plain;
@@ -52,7 +92,6 @@ unsafe impl<T: Type> Type for Option<T> {
     type Cursor = (Validity, T::Cursor);
     type Plain = T::Plain;
     const NULLABLE: bool = true;
-    const SMALL: bool = T::SMALL;
 
     fn field() -> Field {
         const { assert!(!T::NULLABLE, "a column has only one kind of null: use Option<T>, not Option<Option<T>>") };

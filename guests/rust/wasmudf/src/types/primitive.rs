@@ -16,11 +16,11 @@ macro_rules! primitives {
         unsafe impl<$($generics)*> Type for $ty {
             type Cursor = *const Self;
             type Plain = Self;
-            const SMALL: bool = true;
+            const FIXED: bool = true;
             $(const $byte: bool = true;)?
 
             fn field() -> Field {
-                Field::new($format, Vec::new())
+                Field::new($format.as_ref(), Vec::new())
             }
 
             #[inline]
@@ -39,11 +39,6 @@ macro_rules! primitives {
             fn encode(&self, to: &mut Vec<u8>) {
                 // SAFETY: a number has no padding.
                 to.extend_from_slice(unsafe { std::slice::from_raw_parts((&raw const *self).cast(), size_of::<Self>()) });
-            }
-
-            #[inline]
-            fn fill(to: &mut Builder, count: usize, value: impl FnMut(usize) -> Self) {
-                to.fill(count, value);
             }
 
             #[inline]
@@ -86,7 +81,7 @@ primitives! {
     [] Duration = "tDu";
     [const P: u8, const S: i8] Decimal<P, S> = {
         const { assert!(P >= 1 && P <= 38, "a Decimal's precision must be from 1 to 38") };
-        &format!("d:{P},{S}")
+        format!("d:{P},{S}")
     };
 }
 
@@ -94,7 +89,6 @@ primitives! {
 unsafe impl Type for bool {
     type Cursor = *const u8;
     type Plain = Self;
-    const SMALL: bool = true;
 
     fn field() -> Field {
         Field::new("b", Vec::new())

@@ -43,6 +43,7 @@ macro_rules! strings {
                 self.len() + 4
             }
 
+            #[inline]
             fn encode(&self, to: &mut Vec<u8>) {
                 self.as_bytes().encode(to);
             }

@@ -1,0 +1,88 @@
+//! The options of `#[wasmudf::export(...)]` and `#[wasmudf(...)]`.
+
+use crate::syntax::{Result, Tokens, error};
+use proc_macro::{Delimiter, Span, TokenStream};
+
+/// An option's text, and where it is written.
+pub type Placed = (String, Span);
+
+#[derive(Default)]
+pub struct Export {
+    pub name: Option<Placed>,
+    pub args: Option<Placed>,
+    pub schema: Option<Tokens>,
+}
+
+impl Export {
+    pub fn parse(options: TokenStream) -> Result<Self> {
+        let usage = r#"name = "avg", args = "v, w" or schema = path"#;
+        let mut export = Self::default();
+        for (key, value) in pairs(Tokens::new(options), &["name", "args", "schema"], usage)? {
+            match key.as_str() {
+                "name" => export.name = Some(text(value)?),
+                "args" => export.args = Some(text(value)?),
+                _ => export.schema = Some(value),
+            }
+        }
+        Ok(export)
+    }
+}
+
+#[derive(Default)]
+pub struct Field {
+    pub name: Option<Placed>,
+    pub ttl: Option<Placed>,
+}
+
+impl Field {
+    pub fn parse(attributes: Vec<Tokens>, keys: &[&str], usage: &str) -> Result<Self> {
+        let mut field = Self::default();
+        for mut attribute in attributes {
+            if !attribute.eat("wasmudf") {
+                continue;
+            }
+            for (key, value) in pairs(attribute.group(Delimiter::Parenthesis).unwrap_or(attribute), keys, usage)? {
+                *(if key == "name" { &mut field.name } else { &mut field.ttl }) = Some(text(value)?);
+            }
+        }
+        Ok(field)
+    }
+
+    /// The TTL in milliseconds, or 0 for none.
+    pub fn ttl_ms(&self) -> Result<i64> {
+        let Some((text, at)) = &self.ttl else { return Ok(0) };
+        let units = [("ms", 1), ("s", 1000), ("m", 60_000), ("h", 3_600_000), ("d", 86_400_000)];
+        let millis =
+            units.iter().find_map(|(unit, each)| text.strip_suffix(unit)?.parse::<i64>().ok()?.checked_mul(*each));
+        match millis {
+            Some(millis @ 1..) => Ok(millis),
+            _ => error(*at, r#"write a TTL as a whole number above 0 and one of ms, s, m, h or d, such as "90s""#),
+        }
+    }
+}
+
+fn pairs(options: Tokens, keys: &[&str], usage: &str) -> Result<Vec<(String, Tokens)>> {
+    let mut pairs = Vec::new();
+    for mut option in options.list() {
+        let (at, key) = (option.span(), option.pop().map(|key| key.to_string()).unwrap_or_default());
+        if !keys.contains(&key.as_str()) {
+            return error(at, format!("unknown option `{key}`: use {usage}"));
+        }
+        if !option.eat("=") || option.is_empty() {
+            return error(at, format!("the option `{key}` needs a value: use {usage}"));
+        }
+        if pairs.iter().any(|(earlier, _)| *earlier == key) {
+            return error(at, format!("the option `{key}` is given twice: remove one"));
+        }
+        pairs.push((key, option));
+    }
+    Ok(pairs)
+}
+
+fn text(value: Tokens) -> Result<Placed> {
+    let source = value.stream().to_string();
+    match source.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(text) if !text.contains('\\') => Ok((text.into(), value.span())),
+        _ => error(value.span(), "put the value in double quotes, with no escapes"),
+    }
+}

@@ -1,0 +1,19 @@
+//! What the code that `export` writes runs on. It also compiles natively, so that `cargo check`
+//! finds a bad signature, but only a WebAssembly build has a host to call it.
+
+mod blocks;
+mod call;
+mod exports;
+mod item;
+mod manifest;
+mod output;
+mod scalar;
+mod stream;
+
+pub(crate) use call::place;
+pub use call::{Call, Request};
+pub use exports::register;
+pub use item::{Input, Item};
+pub use manifest::{Function, IntoSchema};
+pub use output::Piece;
+pub use stream::{Groups, Ungrouped};
