@@ -2,7 +2,7 @@
 
 use crate::options;
 use crate::syntax::{Result, Tokens, error, plain_name};
-use crate::template::{code, each};
+use crate::template::{code, each, placed};
 use proc_macro::{Delimiter, Ident, TokenStream};
 
 struct Struct {
@@ -35,6 +35,7 @@ impl Struct {
             let options = options::Field::parse(ty.attributes(), keys, usage)?;
             let ident = ty.ident().expect("the compiler has parsed the struct");
             ty.eat(":");
+            ty.check_options()?;
             let (name, at) = options.name.clone().unwrap_or((plain_name(&ident), ident.span()));
             if fields.iter().any(|field| field.name == name) {
                 return error(at, format!("two fields are named {name:?}: rename one"));
@@ -48,11 +49,16 @@ impl Struct {
 pub fn row(item: TokenStream) -> Result<TokenStream> {
     let Struct { name, lifetimes, fields } = Struct::parse(item, &["name"], r#"name = "id""#)?;
     let all = |template: &str| {
-        each(&fields, |i, field| code!(template, i, ident = field.ident, name = field.name, ty = field.ty.stream()))
+        each(&fields, |i, field| {
+            placed(code!(template, i, ident = field.ident, name = field.name, ty = field.ty.stream()), field.ty.span())
+        })
     };
     let template = "
-        #[allow(clippy::all, clippy::undocumented_unsafe_blocks, unused_unsafe, unused_variables)]
+        #[allow(clippy::all, clippy::undocumented_unsafe_blocks, dead_code, unused_unsafe, unused_variables)]
         const _: () = {
+            // It comes first so that the first error for an unsupported type points at its field.
+            fn __check<$generics>($checks) {}
+
             unsafe impl<$generics> ::wasmudf::Type for $name<$lifetimes> {
                 type Cursor = ($cursors);
                 type Plain = Self;
@@ -109,6 +115,7 @@ pub fn row(item: TokenStream) -> Result<TokenStream> {
         name,
         generics = each(&lifetimes, |_, lifetime| code!("$it,", it = lifetime.stream())),
         lifetimes = each(lifetimes.clone(), |_, mut it| code!("$it,", it = it.until(|rest| rest.at(":")).stream())),
+        checks = all("_: <$ty as ::wasmudf::Type>::Cursor,"),
         cursors = all("<$ty as ::wasmudf::Type>::Cursor,"),
         declare = all("::wasmudf::Field::of::<$ty>($name),"),
         open = all("<$ty as ::wasmudf::Type>::open(__array.child($i)),"),

@@ -130,12 +130,16 @@ fn by_columns(options: &Export, function: &Signature) -> Result<Glue> {
     }
     no_schema(options)?;
     let (declared, constants) = constants(rest)?;
-    let item = code!("($parts)", parts = each(columns, |_, column| code!("$ty,", ty = column.ty.elided())));
+    let item = tuple_of(columns);
     let args = declare_args(options, &item, columns.iter().map(|column| column.name.clone()).collect())?;
     let call = code!("$name($args $constants)", name, args = each(columns, |i, _| code!("__args.$i,", i)), constants);
     let (eval_type, result, run) = if Form::of(&returns.value) == Form::Column {
-        let run = "for __args in $sdk::Ungrouped::<$item>::open(__call, 0).items() { $put }";
-        ("scalar", piece_field(&returns.value), code!(run, item, put = returns.put_rows(call, &returns.value)))
+        let run = "for __args in $stream.items() { $put }";
+        (
+            "scalar",
+            piece_field(&returns.value),
+            code!(run, stream = open_stream("Ungrouped", &item, 0), put = returns.put_rows(call, &returns.value)),
+        )
     } else {
         (
             "grouped_agg",
@@ -179,7 +183,7 @@ fn by_iterator(options: &Export, function: &Signature) -> Result<Glue> {
         }
         let (item, items, names) = match parts {
             Some(parts) => (input.ty.elided(), "", (1..=parts.len()).map(|i| format!("{}{i}", input.name)).collect()),
-            None => (code!("($ty,)", ty = input.ty.elided()), ".map(|__args| __args.0)", vec![input.name.clone()]),
+            None => (tuple_of(&params[..1]), ".map(|__args| __args.0)", vec![input.name.clone()]),
         };
         let args = declare_args(options, &item, names)?;
         (item, code!("__input.items() $map", map = code!(items)), args)
@@ -187,7 +191,7 @@ fn by_iterator(options: &Export, function: &Signature) -> Result<Glue> {
     let call = code!("$name($items, $constants)", name, items, constants);
     let (eval_type, result, run) = if gives_rows {
         let put = returns.put_rows(call, &returns.piece());
-        let run = code!("let mut __input = $sdk::Ungrouped::<$item>::open(__call, 0); $put", item, put);
+        let run = code!("let mut __input = $stream; $put", stream = open_stream("Ungrouped", &item, 0), put);
         (if of_columns { "scalar_iter" } else { "map_iter" }, piece_field(&returns.piece()), run)
     } else {
         ("grouped_agg_iter", type_field(&returns.value), aggregate(function, &item, code!(""), call))
@@ -197,12 +201,18 @@ fn by_iterator(options: &Export, function: &Signature) -> Result<Glue> {
 
 fn aggregate(function: &Signature, item: &TokenStream, prepare: TokenStream, call: TokenStream) -> TokenStream {
     let run = "
-        let mut __input = $sdk::Groups::<$item>::open(__call, 0);
+        let mut __input = $stream;
         while __input.next_group() {
             $prepare
             __call.put_value::<$ty, _>($result);
         }";
-    code!(run, item, prepare, ty = function.returns.value.elided(), result = function.returns.result(call))
+    code!(
+        run,
+        stream = open_stream("Groups", item, 0),
+        prepare,
+        ty = function.returns.value.elided(),
+        result = function.returns.result(call)
+    )
 }
 
 /// A grouped or cogrouped map.
@@ -226,20 +236,38 @@ fn by_key(options: &Export, function: &Signature) -> Result<Glue> {
         if left.form == Form::Rows || right.form == Form::Rows {
             declarations.extend(code!(r#".flag("whole_groups")"#));
         }
-        open = code!("let mut __right = $sdk::Groups::<$ty>::open(__call, 1);", ty = right.ty.elided());
+        open = code!("let mut __right = $stream;", stream = open_stream("Groups", &right.ty.elided(), 1));
         follow = code!("&& __right.follow(&__input)");
         sides.extend(pass(right, "__right"));
     }
     let call = code!("$name(__key.get::<$key>(), $sides $constants)", name, key = key.ty.elided(), sides, constants);
     let run = "
-        let mut __input = $sdk::Groups::<$item>::open(__call, 0);
+        let mut __input = $stream;
         $open
         while __input.next_group() $follow {
             let __key = __input.key();
             $put
         }";
-    let run = code!(run, item = left.ty.elided(), open, follow, put = returns.put_rows(call, &piece));
+    let run = code!(
+        run,
+        stream = open_stream("Groups", &left.ty.elided(), 0),
+        open,
+        follow,
+        put = returns.put_rows(call, &piece)
+    );
     Ok(Glue { eval_type, result: piece_field(&piece), declarations, setup: code!(""), run })
+}
+
+/// The tuple of the parameters' types, which errors place at the first.
+fn tuple_of(params: &[Param]) -> TokenStream {
+    let parts = each(params, |_, param| code!("$ty,", ty = param.ty.elided()));
+    placed(code!("($parts)", parts), params[0].ty.span())
+}
+
+/// An expression for a cursor over a stream, whose errors are placed at the item's type.
+pub fn open_stream(kind: &str, item: &TokenStream, number: usize) -> TokenStream {
+    let open = code!("$sdk::$kind::<$item>::open(__call, $number)", kind = code!(kind), item, number);
+    placed(open, Tokens::new(item.clone()).span())
 }
 
 fn value_field(param: &Param, name: &str) -> TokenStream {

@@ -88,6 +88,7 @@ impl Param {
         if let Some(item) = iterator_item(&ty)? {
             return Ok(Self { name, form: Form::Iterator, ty: item });
         }
+        ty.check_options()?;
         let mut behind = ty.clone();
         if behind.eat("&") && Form::of(&behind) != Form::Plain {
             return error(ty.span(), "remove the `&`: a Column, Rows or Batch is a view, and is passed by value");
@@ -104,6 +105,7 @@ impl Returns {
     fn new(mut ty: Tokens, otherwise: Span) -> Result<Self> {
         let at = if ty.eat("-") && ty.eat(">") { ty.span() } else { otherwise };
         let (fallible, mut value) = unwrap_result(ty);
+        value.check_options()?;
         if tuple(&value).is_some_and(|parts| parts.is_empty()) {
             value = Tokens::default();
         }

@@ -1,6 +1,8 @@
 //! The glue of a stateful function, from its `impl` block.
 
-use crate::function::{Glue, constants, declare_key, declare_rows, no_args, piece_field, register, schema};
+use crate::function::{
+    Glue, constants, declare_key, declare_rows, no_args, open_stream, piece_field, register, schema,
+};
 use crate::options::Export;
 use crate::signature::{Form, Signature};
 use crate::syntax::{Result, Tokens, doc, error};
@@ -47,14 +49,14 @@ pub fn export(options: &Export, attributes: &[Tokens], mut tokens: Tokens) -> Re
     };
     let each_key = |stream: usize, item: TokenStream, body: TokenStream| {
         let template = "{
-            let mut __input = $sdk::Groups::<$item>::open(__call, $stream);
+            let mut __input = $stream;
             while __input.next_group() {
                 let __key = __input.key();
                 $body
                 $sdk::State::end_key(&mut __state, __input.is_cut_short());
             }
         }";
-        code!(template, item, stream, body)
+        code!(template, stream = open_stream("Groups", &item, stream), body)
     };
     let mut run = code!("let __context = __call.context($timers);", timers = code!(timer.is_some().to_string()));
     if let Some(initial) = &initial {

@@ -142,6 +142,18 @@ impl Tokens {
         }
     }
 
+    /// Finds an `Option` where no null can be. The SDK asserts the same, but cannot name the line.
+    pub fn check_options(&self) -> Result<()> {
+        let (name, args) = self.path();
+        match (name.as_str(), args.iter().find(|arg| arg.path().0 == "Option")) {
+            ("Option", Some(inner)) => error(inner.span(), "a column has only one kind of null: use Option<T>"),
+            ("Value" | "List" | "Map", Some(inner)) => {
+                error(inner.span(), "state cannot be an Option: clear the variable, or put the Option in a struct")
+            }
+            _ => args.iter().try_for_each(Self::check_options),
+        }
+    }
+
     /// The type as it is written outside its item, where the lifetimes that it names are unknown.
     pub fn elided(&self) -> TokenStream {
         let mut in_lifetime = false;

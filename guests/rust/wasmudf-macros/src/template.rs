@@ -82,7 +82,7 @@ pub fn each<T>(items: impl IntoIterator<Item = T>, mut write: impl FnMut(usize, 
 /// Makes errors in the code point to a place in the user's source.
 pub fn placed(code: TokenStream, at: Span) -> TokenStream {
     each(code, |_, mut token| {
-        token.set_span(at);
+        token.set_span(token.span().located_at(at));
         token.into()
     })
 }

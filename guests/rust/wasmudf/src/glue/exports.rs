@@ -47,7 +47,7 @@ fn on_panic(panic: &PanicHookInfo) {
     let payload = panic.payload();
     let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
     let at = panic.location().map(|at| format!(" (at {}:{})", at.file(), at.line())).unwrap_or_default();
-    fail(abi::KIND_PANIC, &format!("{}{at}", text.unwrap_or("a value that is not text")));
+    fail(abi::KIND_PANIC, &format!("panic: {}{at}", text.unwrap_or("a value that is not text")));
 }
 
 #[cfg_attr(target_arch = "wasm32", unsafe(no_mangle))]

@@ -23,8 +23,9 @@ impl Source<'_> {
 
 /// An item of an iterator parameter, or a whole group.
 #[diagnostic::on_unimplemented(
-    message = "wasmudf cannot give `{Self}` as an item of an iterator",
+    message = "wasmudf cannot pass `{Self}` to a function as columns or items",
     label = "unsupported type",
+    note = "use numbers, bool, str in a Column, Text, String, Date, Timestamp, Duration, Decimal, or a Vec or map of them",
     note = "an item may outlive its batch: use Text or String for &str, and Vec for a slice",
     note = "for a struct of your own, add #[derive(wasmudf::Row)]"
 )]
@@ -124,7 +125,6 @@ macro_rules! tuples {
         tuples!([$($done)* $name $index] $($rest)*);
     };
     (@one $($name:ident $index:tt)*) => {
-        #[diagnostic::do_not_recommend]
         impl<$($name: Item),*> Item for ($($name,)*) {
             type Cursor = ($($name::Cursor,)*);
             const VIEW: bool = {

@@ -101,11 +101,17 @@ pub unsafe trait Primitive: Owned + Type<Cursor = *const Self> + Copy + 'static 
 
 /// What a [`Column`](crate::Column) can hold: an [`Owned`] type, `str`, or a slice of a
 /// [`Primitive`] type.
+#[diagnostic::on_unimplemented(
+    message = "a Column cannot hold `{Self}`",
+    label = "unsupported type",
+    note = "use a number, bool, str, a slice of numbers, or an owned type such as a Vec or a struct with #[derive(wasmudf::Row)]"
+)]
 pub trait Element: Type {
     /// One value: a reference for `str` and slices, and otherwise the type itself.
     type View<'a>: Read<'a, Cursor = Self::Cursor>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Owned> Element for T {
     type View<'a> = T;
 }

@@ -1,0 +1,13 @@
+//! A guest for what the conformance cases leave out. Its golden cases run it in the sandbox.
+#![forbid(unsafe_code)]
+
+mod batches;
+mod failures;
+mod stateful;
+#[path = "../../template/src/lib.rs"]
+mod template;
+mod values;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/rust.md")]
+struct Guide;

@@ -1,0 +1,77 @@
+//! Each typical mistake gets a compile error that says what to change, at the line that has it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+/// A crate's source, whose last line holds the mistake, and what the error must say.
+const MISTAKES: &[(&str, &str)] = &[
+    ("#[export]\nfn f(c: char) -> i64 { 0 }", "use a number, bool, &str"),
+    ("#[export]\nfn f(a: i64) -> usize { 0 }", "no column type for `usize`"),
+    ("#[export]\nfn f(a: Column<char>) -> i64 { 0 }", "use numbers, bool, str in a Column"),
+    ("#[derive(Row)]\nstruct S { c: char }", "no column type for `char`"),
+    ("struct S; #[export]\nfn f(a: i64) -> S { S }", "add #[derive(wasmudf::Row)]"),
+    ("#[export]\nfn f(a: impl Iterator<Item = &'static str>) -> i64 { 0 }", "use Text or String"),
+    ("#[export]\nfn f(a: i64) -> Option<Option<i64>> { None }", "use Option<T>"),
+    ("#[export]\nfn f(a: i64) {}", "must give a value"),
+    ("#[export]\nfn f(a: i64) -> (i64, i64) { (a, a) }", "give a struct"),
+    ("#[export]\nfn f(a: i64) -> impl Iterator<Item = i64> { 0..a }", "gives rows, and `i64` is not one"),
+    ("#[export]\nfn f(a: i64) -> Column<i64> { todo!() }", "gives one value"),
+    ("#[export]\nfn f(a: &Column<i64>) -> i64 { 0 }", "remove the `&`"),
+    ("#[export]\nfn f(q: f64, a: Column<i64>) -> i64 { 0 }", "put columns first"),
+    ("#[export]\nfn f(a: Column<i64>, q: f64, b: Column<i64>) -> i64 { 0 }", "only constants may come here"),
+    ("#[export]\nfn f(rows: Rows<()>) -> Rows<()> { rows }", "key before its rows"),
+    ("#[export]\nfn f(key: i64, rows: Batch) -> Batch { rows }", "schema = NAME"),
+    ("#[export]\nasync fn f(a: i64) -> i64 { a }", "cannot be `async`"),
+    ("#[export]\nstruct S;", "on the impl block"),
+    ("#[export]\nfn f<T>(a: T) -> T { a }", "cannot be generic"),
+    ("#[export]\nfn f(a: impl AsRef<str>) -> i64 { 0 }", "cannot be generic"),
+    ("#[derive(Row)]\nstruct S<T> { a: T }", "cannot be generic"),
+    ("#[derive(Row)]\nstruct S(i64);", "named fields"),
+    ("#[derive(Row)]\nenum E { A }", "only for structs"),
+    ("#[derive(Row)] struct S { a: i64,\n#[wasmudf(name = \"a\")] b: i64 }", "rename one"),
+    ("mod a { #[wasmudf::export] fn f() -> i64 { 0 } } #[export]\nfn f() -> i64 { 1 }", "f__is_exported_twice__rename"),
+    ("#[export] fn f() -> i64 { 0 }\n#[export(name = \"f\")] fn g() -> i64 { 1 }", "f__is_exported_twice__rename"),
+    ("\n#[export(nme = \"g\")] fn f() -> i64 { 0 }", "unknown option `nme`: use name = "),
+    ("\n#[export(name = g)] fn f() -> i64 { 0 }", "double quotes"),
+    ("\n#[export(name = \"1st\")] fn f() -> i64 { 0 }", "starts with no digit"),
+    ("\n#[export(args = \"a, b\")] fn f(a: i64) -> i64 { a }", "a name for each"),
+    ("#[derive(Default, State)] struct S {\n#[wasmudf(ttl = \"soon\")] v: Value<i64> }", "ms, s, m, h or d"),
+    ("#[derive(Default, State)] struct S {\n#[wasmudf(ttl = \"1s\")] v: i64 }", "make it a Value, List or Map"),
+    ("#[derive(Default, State)]\nstruct S { v: Value<Option<i64>> }", "state cannot be an Option"),
+    ("#[derive(Default, State)] struct S; #[export]\nimpl S {}", "needs the method `fn rows("),
+    (
+        "#[derive(Default, State)] struct S; #[export] impl S {\nfn rows(&mut self, key: i64) {} }",
+        "write this method as",
+    ),
+    (
+        "struct S; #[export]\nimpl S { fn rows(&mut self, _: &Context, _: i64, _: impl Iterator<Item = ()>) -> Vec<()> { vec![] } }",
+        "add #[derive(Default, wasmudf::State)]",
+    ),
+    // Nothing that borrows from a batch can be kept past it.
+    ("\n#[export] fn f(text: &'static str) -> i64 { 0 }", "borrow lasts for `'static`"),
+    ("\n#[export] fn f(v: impl Iterator<Item = i64> + 'static) -> i64 { 0 }", "'static"),
+    ("\nfn f(v: Column<i64>) -> &'static [i64] { v.values() }", "cannot return"),
+];
+
+#[test]
+fn mistakes_say_what_to_change() {
+    let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mistakes");
+    fs::create_dir_all(dir.join("src")).unwrap();
+    let package = "[package]\nname = 'udfs'\nedition = '2024'\n[lib]\ncrate-type = ['cdylib']\n[workspace]\n";
+    let sdk = env!("CARGO_MANIFEST_DIR");
+    fs::write(dir.join("Cargo.toml"), format!("{package}[dependencies]\nwasmudf = {{ path = {sdk:?} }}\n")).unwrap();
+
+    let mut failures = String::new();
+    for (source, advice) in MISTAKES {
+        fs::write(dir.join("src/lib.rs"), format!("#![allow(unused)] use wasmudf::*; {source}")).unwrap();
+        let arguments = "build --quiet --offline --color never --target wasm32-unknown-unknown --target-dir target";
+        let build = Command::new(env!("CARGO")).args(arguments.split(' ')).current_dir(&dir).output().unwrap();
+        let errors = String::from_utf8_lossy(&build.stderr);
+        let first = errors.split("\nerror").next().unwrap();
+        if build.status.success() || !first.contains(advice) || !first.contains("--> src/lib.rs:2:") {
+            failures += &format!("{source}\nshould say {advice:?} at line 2, but gave:\n{first}\n\n");
+        }
+    }
+    assert!(failures.is_empty(), "{failures}");
+}

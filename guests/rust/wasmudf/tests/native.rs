@@ -1,0 +1,96 @@
+//! Views, state and exported functions, used with no host.
+
+use std::collections::BTreeMap;
+use wasmudf::{Batch, Column, Context, List, Map, Row, Rows, Text, Timestamp, Value};
+
+#[derive(Clone, Debug, PartialEq, Row)]
+struct Order {
+    id: i64,
+    note: Option<Text>,
+    tags: Vec<String>,
+    sizes: BTreeMap<u8, [f32; 2]>,
+}
+
+fn orders() -> Vec<Order> {
+    vec![
+        Order {
+            id: 1,
+            note: Some("rush".into()),
+            tags: vec!["a".into(), "bc".into()],
+            sizes: [(3, [1.0, 2.5])].into(),
+        },
+        Order { id: 2, note: None, tags: Vec::new(), sizes: BTreeMap::new() },
+    ]
+}
+
+#[test]
+fn a_sliced_column_keeps_its_nulls() {
+    let part = (0..20_i64).map(|n| (n % 3 != 0).then_some(n)).collect::<Column<i64>>().slice(7..11);
+    assert_eq!(part.iter().collect::<Vec<_>>(), [Some(7), Some(8), None, Some(10)]);
+    assert_eq!((part.values(), part.null_count()), (&[7, 8, 0, 10][..], 1));
+    let masked = Column::<f64>::from([1.0, 2.0, 3.0, 4.0]).with_nulls_of(&part);
+    assert_eq!(masked.non_null().collect::<Vec<_>>(), [1.0, 2.0, 4.0]);
+}
+
+#[test]
+#[should_panic(expected = "no row 1 in a column of 1")]
+fn a_row_past_the_slice_panics() {
+    Column::<str>::from(["a", "b"]).slice(0..1).get(1);
+}
+
+#[test]
+fn rows_come_back_as_they_went_in() {
+    let rows: Rows<Order> = orders().into_iter().collect();
+    assert_eq!(Rows::<Order>::from_columns(rows.columns()).iter().collect::<Vec<_>>(), orders());
+    let note = rows.into_iter().next().and_then(|order| order.note);
+    assert_eq!(note.as_deref(), Some("rush"), "a Text outlives its rows");
+}
+
+#[test]
+fn a_batch_checks_names_types_and_lengths() {
+    let batch = Batch::from(orders().into_iter().collect::<Rows<_>>()).slice(1..2);
+    let error = |result: Result<Column<f64>, wasmudf::SchemaError>| result.unwrap_err().to_string();
+    assert_eq!(error(batch.column("price")), r#"there is no column "price""#);
+    assert_eq!(error(batch.column("id")), r#"column "id" has the Arrow format l, not g"#);
+    assert!(batch.with_column("price", Column::<f64>::from([1.0, 2.0])).is_err());
+    let priced = batch.with_column("price", Column::<f64>::from([9.5])).unwrap();
+    assert_eq!(priced.column::<i64>("id").unwrap().values(), [2]);
+    assert_eq!(priced.column::<f64>("price").unwrap().values(), [9.5]);
+}
+
+#[test]
+fn a_value_holds_nested_types() {
+    let mut value = Value::default();
+    for order in orders() {
+        value.set(order.clone());
+        assert_eq!(value.get(), Some(order));
+    }
+    value.clear();
+    assert_eq!(value.get(), None);
+}
+
+#[test]
+fn a_list_keeps_its_order() {
+    let mut list = List::default();
+    (0..300_i32).rev().for_each(|n| list.push(n));
+    assert!(list.iter().eq((0..300).rev()));
+    list.clear();
+    assert!(list.is_empty());
+}
+
+#[test]
+fn a_map_goes_by_encoded_keys() {
+    let mut map = Map::<String, i64>::default();
+    [("aa", 1), ("b", 2), ("c", 3), ("b", 4)].into_iter().for_each(|(key, value)| map.insert(key, value));
+    map.remove("c");
+    assert_eq!((map.get("b"), map.get("c")), (Some(4), None));
+    assert_eq!(map.iter().collect::<Vec<_>>(), [("b".into(), 4), ("aa".into(), 1)]);
+}
+
+#[test]
+fn timers_are_whole_milliseconds_and_ascend() {
+    let ctx = Context::default();
+    [5000, -1, 5999, 2000].into_iter().for_each(|micros| ctx.set_timer(Timestamp { micros }));
+    ctx.delete_timer(Timestamp { micros: 2500 });
+    assert_eq!(ctx.timers().map(Timestamp::millis).collect::<Vec<_>>(), [-1, 5]);
+}
