@@ -1,0 +1,27 @@
+use wasmudf::{Batch, Column, Field, SchemaError, export};
+
+/// The sum of a group of any size.
+#[export]
+fn total(values: impl Iterator<Item = i64>) -> i64 {
+    values.sum()
+}
+
+/// The mean of v, weighted by w.
+#[export]
+fn weighted_mean(v: Column<f64>, w: Column<f64>) -> f64 {
+    let pairs = v.values().iter().zip(w.values());
+    let (sum, weight) = pairs.fold((0.0, 0.0), |(sum, weight), (v, w)| (sum + v * w, weight + w));
+    sum / weight
+}
+
+fn same_schema(input: &[Field], _column: &str) -> Vec<Field> {
+    input.to_vec()
+}
+
+/// Gives all of a group's columns, with one of them centred on its mean.
+#[export(schema = same_schema)]
+fn subtract_mean(_key: i32, group: Batch, column: &str) -> Result<Batch, SchemaError> {
+    let v = group.column::<f64>(column)?;
+    let mean = v.values().iter().sum::<f64>() / v.len() as f64;
+    group.with_column::<f64>(column, v.values().iter().map(|x| x - mean).collect())
+}

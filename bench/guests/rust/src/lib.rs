@@ -1,0 +1,5 @@
+//! The Rust guest of the benchmarks.
+
+mod groups;
+mod rows;
+mod scalars;

@@ -1,0 +1,89 @@
+"""Ways to take one sample from each side of a comparison. Each checks the output that it times."""
+
+import json
+import os
+import resource
+import subprocess
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+import build
+from expected import check
+from results import Sample
+
+
+class Host:
+    """wasmudf, with its files in a scratch folder and a timer process for each guest and engine."""
+
+    def __init__(self, scratch: Path, processes: ExitStack) -> None:
+        self.scratch = scratch
+        self.output = scratch / "output.arrows"
+        self.profile = ""  # where the next job's CPU profile goes
+        self._processes = processes
+        self._timers: dict[str, subprocess.Popen[str]] = {}
+
+    def write(self, name: str, table: pa.Table) -> str:
+        path = str(self.scratch / f"{name}.arrows")
+        with pa.ipc.new_stream(path, table.schema) as writer:
+            writer.write_table(table)
+        return path
+
+    def ask(self, guest: str, job: dict[str, Any]) -> Sample:
+        """Run a job as bench/timer describes it."""
+        if guest not in self._timers:
+            language, engine = guest.split("-")
+            command = [str(build.go_program("bench/timer")), engine, str(build.guest(language))]
+            started = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            self._timers[guest] = self._processes.enter_context(started)
+        timer = self._timers[guest]
+        assert timer.stdin and timer.stdout
+        request = {"mode": "stream", "workers": 1, "output": str(self.output), "profile": self.profile, **job}
+        print(json.dumps(request), file=timer.stdin, flush=True)
+        answer = timer.stdout.readline()
+        if not answer:
+            raise ValueError(f"the timer failed on {job['call']}")
+        sample: Sample = json.loads(answer)
+        return sample
+
+    def time_job(self, guest: str, job: dict[str, Any], want: pa.Table) -> Sample:
+        sample = self.ask(guest, job)
+        self._check_output(want)
+        return sample
+
+    def time_command(self, args: list[str], cache: Path, want: pa.Table) -> Sample:
+        """Time a whole `wasmudf run` process."""
+        command = [str(build.wasmudf()), "run", *args, "-o", str(self.output)]
+        cpu, start = children_cpu_seconds(), time.perf_counter()
+        subprocess.run(command, env={**os.environ, "WASMUDF_CACHE": str(cache)}, check=True)
+        wall, cpu = time.perf_counter() - start, children_cpu_seconds() - cpu
+        self._check_output(want)
+        return {"wall_seconds": wall, "cpu_seconds": cpu}
+
+    def _check_output(self, want: pa.Table) -> None:
+        with pa.memory_map(str(self.output)) as source:
+            check(pa.ipc.open_stream(source).read_all(), want)
+        self.output.unlink()  # so that a job which writes nothing cannot pass
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def time_pyspark(udf: str, data: pa.Table, initial: pa.Table | None, want: pa.Table) -> Sample:
+    import pyspark_worker  # here, so that a run without this peer does not need PySpark
+
+    pyspark_worker.run(udf, data[:2], None if initial is None else initial[-2:], want.schema)  # warm-up
+    sample, got = pyspark_worker.run(udf, data, initial, want.schema)
+    check(got, want)
+    return sample
+
+
+def time_arrow_udf() -> Sample:
+    """The peer's program checks its own output."""
+    sample: Sample = json.loads(subprocess.run(build.arrow_udf(), stdout=subprocess.PIPE, check=True).stdout)
+    return sample

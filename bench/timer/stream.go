@@ -1,0 +1,71 @@
+//go:build unix && cgo
+
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/internal/files"
+)
+
+// stream times what `wasmudf run` does once its module is loaded, with the same reader and writer.
+func (j job) stream(ctx context.Context, plan handlers.Plan) (sample, error) {
+	if len(j.GroupBy) > 0 {
+		plan.GroupBy, plan.KeyOrder = j.GroupBy, handlers.Sorted
+	} else {
+		plan.Keep = []string{}
+	}
+	var guest time.Duration
+	s, err := timed(func() error {
+		input, err := files.Open(ctx, j.Input, files.ReadOptions{})
+		if err != nil {
+			return err
+		}
+		defer input.Release()
+		if j.Initial != "" {
+			if plan.InitialState, err = files.Open(ctx, j.Initial, files.ReadOptions{}); err != nil {
+				return err
+			}
+			defer plan.InitialState.Release()
+		}
+		result, err := handlers.Run(ctx, plan, input)
+		if err != nil {
+			return err
+		}
+		defer result.Release()
+		if err := writeResult(j.Output, result); err != nil {
+			return err
+		}
+		guest = result.Stats().GuestTime
+		return result.Commit()
+	})
+	s.Guest = guest.Seconds()
+	return s, err
+}
+
+func writeResult(path string, result *handlers.Result) error {
+	out, err := files.Create(path, nil)
+	if err != nil {
+		return err
+	}
+	defer out.Discard()
+	w, err := files.NewWriter(out, files.ArrowStream, result.Schema())
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	for result.Next() {
+		if err := w.Write(result.RecordBatch()); err != nil {
+			return err
+		}
+	}
+	if err := result.Err(); err != nil {
+		return err
+	}
+	if err := w.Close(); err != nil {
+		return err
+	}
+	return out.Commit()
+}
