@@ -63,5 +63,10 @@ func rustGuest(ctx context.Context, dir string) ([]byte, error) {
 	if module == "" {
 		return nil, fmt.Errorf("%s: the crate makes no module: add these lines\n\t[lib]\n\tcrate-type = [\"cdylib\"]", filepath.Join(dir, "Cargo.toml"))
 	}
-	return os.ReadFile(module)
+	wasm, err := os.ReadFile(module)
+	// Each function's entry in the manifest has this key, and the linker drops it if there is none.
+	if err == nil && !bytes.Contains(wasm, []byte("eval_type")) {
+		return nil, fmt.Errorf("the crate in %s exports no function: put the line #[wasmudf::export] right above one", dir)
+	}
+	return wasm, err
 }
