@@ -12,6 +12,10 @@ from contextlib import ExitStack
 from importlib import metadata
 from pathlib import Path
 
+# Spark gives each worker this setting, and NumPy reads it on import. Without it, np.dot starts threads.
+os.environ["OMP_NUM_THREADS"] = "1"
+
+import build
 import report
 import results
 from results import ARROW_UDF, GUESTS, NATIVE, PYSPARK, Record, Results
@@ -112,6 +116,9 @@ def main() -> None:
     if args.one_core:
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # child processes inherit it
     results.OUT.mkdir(exist_ok=True)
+    if ARROW_UDF in args.sides and any(suite == "call" for suite, _, _ in chosen):
+        print("building arrow-udf, which takes minutes the first time", file=sys.stderr)
+        build.arrow_udf()  # now, so that a failure does not end the run halfway
     earlier = results.load(args.peers_from)["records"] if args.peers_from else []
     found: Results = {"setting": describe_setting(args), "records": []}
 

@@ -16,7 +16,8 @@ type Mixed struct {
 	Col5 int32  `udf:"col_5"`
 }
 
-var lastMixed Mixed
+// LastMixed takes the rows that have no other use.
+var LastMixed Mixed
 
 //wasmudf:export
 type CountMixed struct{}
@@ -24,7 +25,7 @@ type CountMixed struct{}
 func (*CountMixed) Rows(_ udf.Context, key int32, rows iter.Seq[Mixed]) []Count {
 	var n int32
 	for row := range rows {
-		lastMixed = row
+		LastMixed = row
 		n++
 	}
 	return []Count{{key, n}}
@@ -34,7 +35,7 @@ func (*CountMixed) Rows(_ udf.Context, key int32, rows iter.Seq[Mixed]) []Count 
 type CountMixedInit struct{ Initial udf.Value[int32] }
 
 func (c *CountMixedInit) InitialState(_ udf.Context, _ int32, row Mixed) {
-	lastMixed = row
+	LastMixed = row
 	n, _ := c.Initial.Get()
 	c.Initial.Set(n + 1)
 }
@@ -42,7 +43,7 @@ func (c *CountMixedInit) InitialState(_ udf.Context, _ int32, row Mixed) {
 func (c *CountMixedInit) Rows(_ udf.Context, key int32, rows iter.Seq[Mixed]) []Count {
 	var n int32
 	for row := range rows {
-		lastMixed = row
+		LastMixed = row
 		n++
 	}
 	initial, _ := c.Initial.Get()
@@ -59,7 +60,7 @@ func (*IdentityMixed) Rows(_ udf.Context, _ int32, rows iter.Seq[Mixed]) iter.Se
 //wasmudf:export
 type IdentityMixedInit struct{ IdentityMixed }
 
-func (*IdentityMixedInit) InitialState(_ udf.Context, _ int32, row Mixed) { lastMixed = row }
+func (*IdentityMixedInit) InitialState(_ udf.Context, _ int32, row Mixed) { LastMixed = row }
 
 //wasmudf:export
 type RebuildMixed struct{}
@@ -78,4 +79,4 @@ func (*RebuildMixed) Rows(_ udf.Context, _ int32, rows iter.Seq[Mixed]) iter.Seq
 //wasmudf:export
 type RebuildMixedInit struct{ RebuildMixed }
 
-func (*RebuildMixedInit) InitialState(_ udf.Context, _ int32, row Mixed) { lastMixed = row }
+func (*RebuildMixedInit) InitialState(_ udf.Context, _ int32, row Mixed) { LastMixed = row }

@@ -22,7 +22,8 @@ type Nested struct {
 	Col4 Inner `udf:"col_4"`
 }
 
-var lastNested Nested
+// LastNested takes the rows that have no other use.
+var LastNested Nested
 
 //wasmudf:export
 type CountNested struct{}
@@ -30,7 +31,7 @@ type CountNested struct{}
 func (*CountNested) Rows(_ udf.Context, key int32, rows iter.Seq[Nested]) []Count {
 	var n int32
 	for row := range rows {
-		lastNested = row
+		LastNested = row
 		n++
 	}
 	return []Count{{key, n}}
@@ -40,7 +41,7 @@ func (*CountNested) Rows(_ udf.Context, key int32, rows iter.Seq[Nested]) []Coun
 type CountNestedInit struct{ Initial udf.Value[int32] }
 
 func (c *CountNestedInit) InitialState(_ udf.Context, _ int32, row Nested) {
-	lastNested = row
+	LastNested = row
 	n, _ := c.Initial.Get()
 	c.Initial.Set(n + 1)
 }
@@ -48,7 +49,7 @@ func (c *CountNestedInit) InitialState(_ udf.Context, _ int32, row Nested) {
 func (c *CountNestedInit) Rows(_ udf.Context, key int32, rows iter.Seq[Nested]) []Count {
 	var n int32
 	for row := range rows {
-		lastNested = row
+		LastNested = row
 		n++
 	}
 	initial, _ := c.Initial.Get()
@@ -65,7 +66,7 @@ func (*IdentityNested) Rows(_ udf.Context, _ int32, rows iter.Seq[Nested]) iter.
 //wasmudf:export
 type IdentityNestedInit struct{ IdentityNested }
 
-func (*IdentityNestedInit) InitialState(_ udf.Context, _ int32, row Nested) { lastNested = row }
+func (*IdentityNestedInit) InitialState(_ udf.Context, _ int32, row Nested) { LastNested = row }
 
 //wasmudf:export
 type RebuildNested struct{}
@@ -84,4 +85,4 @@ func (*RebuildNested) Rows(_ udf.Context, _ int32, rows iter.Seq[Nested]) iter.S
 //wasmudf:export
 type RebuildNestedInit struct{ RebuildNested }
 
-func (*RebuildNestedInit) InitialState(_ udf.Context, _ int32, row Nested) { lastNested = row }
+func (*RebuildNestedInit) InitialState(_ udf.Context, _ int32, row Nested) { LastNested = row }

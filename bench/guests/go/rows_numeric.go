@@ -16,7 +16,8 @@ type Numeric struct {
 	Col5 int32   `udf:"col_5"`
 }
 
-var lastNumeric Numeric
+// LastNumeric takes the rows that have no other use.
+var LastNumeric Numeric
 
 //wasmudf:export
 type CountNumeric struct{}
@@ -24,7 +25,7 @@ type CountNumeric struct{}
 func (*CountNumeric) Rows(_ udf.Context, key int32, rows iter.Seq[Numeric]) []Count {
 	var n int32
 	for row := range rows {
-		lastNumeric = row
+		LastNumeric = row
 		n++
 	}
 	return []Count{{key, n}}
@@ -34,7 +35,7 @@ func (*CountNumeric) Rows(_ udf.Context, key int32, rows iter.Seq[Numeric]) []Co
 type CountNumericInit struct{ Initial udf.Value[int32] }
 
 func (c *CountNumericInit) InitialState(_ udf.Context, _ int32, row Numeric) {
-	lastNumeric = row
+	LastNumeric = row
 	n, _ := c.Initial.Get()
 	c.Initial.Set(n + 1)
 }
@@ -42,7 +43,7 @@ func (c *CountNumericInit) InitialState(_ udf.Context, _ int32, row Numeric) {
 func (c *CountNumericInit) Rows(_ udf.Context, key int32, rows iter.Seq[Numeric]) []Count {
 	var n int32
 	for row := range rows {
-		lastNumeric = row
+		LastNumeric = row
 		n++
 	}
 	initial, _ := c.Initial.Get()
@@ -59,7 +60,7 @@ func (*IdentityNumeric) Rows(_ udf.Context, _ int32, rows iter.Seq[Numeric]) ite
 //wasmudf:export
 type IdentityNumericInit struct{ IdentityNumeric }
 
-func (*IdentityNumericInit) InitialState(_ udf.Context, _ int32, row Numeric) { lastNumeric = row }
+func (*IdentityNumericInit) InitialState(_ udf.Context, _ int32, row Numeric) { LastNumeric = row }
 
 //wasmudf:export
 type RebuildNumeric struct{}
@@ -78,4 +79,4 @@ func (*RebuildNumeric) Rows(_ udf.Context, _ int32, rows iter.Seq[Numeric]) iter
 //wasmudf:export
 type RebuildNumericInit struct{ RebuildNumeric }
 
-func (*RebuildNumericInit) InitialState(_ udf.Context, _ int32, row Numeric) { lastNumeric = row }
+func (*RebuildNumericInit) InitialState(_ udf.Context, _ int32, row Numeric) { LastNumeric = row }

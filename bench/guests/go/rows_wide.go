@@ -31,7 +31,8 @@ type Wide struct {
 	Col20 float64 `udf:"col_20"`
 }
 
-var lastWide Wide
+// LastWide takes the rows that have no other use.
+var LastWide Wide
 
 //wasmudf:export
 type CountWide struct{}
@@ -39,7 +40,7 @@ type CountWide struct{}
 func (*CountWide) Rows(_ udf.Context, key int32, rows iter.Seq[Wide]) []Count {
 	var n int32
 	for row := range rows {
-		lastWide = row
+		LastWide = row
 		n++
 	}
 	return []Count{{key, n}}
@@ -49,7 +50,7 @@ func (*CountWide) Rows(_ udf.Context, key int32, rows iter.Seq[Wide]) []Count {
 type CountWideInit struct{ Initial udf.Value[int32] }
 
 func (c *CountWideInit) InitialState(_ udf.Context, _ int32, row Wide) {
-	lastWide = row
+	LastWide = row
 	n, _ := c.Initial.Get()
 	c.Initial.Set(n + 1)
 }
@@ -57,7 +58,7 @@ func (c *CountWideInit) InitialState(_ udf.Context, _ int32, row Wide) {
 func (c *CountWideInit) Rows(_ udf.Context, key int32, rows iter.Seq[Wide]) []Count {
 	var n int32
 	for row := range rows {
-		lastWide = row
+		LastWide = row
 		n++
 	}
 	initial, _ := c.Initial.Get()
@@ -74,7 +75,7 @@ func (*IdentityWide) Rows(_ udf.Context, _ int32, rows iter.Seq[Wide]) iter.Seq[
 //wasmudf:export
 type IdentityWideInit struct{ IdentityWide }
 
-func (*IdentityWideInit) InitialState(_ udf.Context, _ int32, row Wide) { lastWide = row }
+func (*IdentityWideInit) InitialState(_ udf.Context, _ int32, row Wide) { LastWide = row }
 
 //wasmudf:export
 type RebuildWide struct{}
@@ -97,4 +98,4 @@ func (*RebuildWide) Rows(_ udf.Context, _ int32, rows iter.Seq[Wide]) iter.Seq[W
 //wasmudf:export
 type RebuildWideInit struct{ RebuildWide }
 
-func (*RebuildWideInit) InitialState(_ udf.Context, _ int32, row Wide) { lastWide = row }
+func (*RebuildWideInit) InitialState(_ udf.Context, _ int32, row Wide) { LastWide = row }
