@@ -1,8 +1,10 @@
 GOLANGCI_LINT ?= golangci-lint
 PYTHON ?= python3
 FUZZTIME ?= 10m
+SPARK ?= 4.3.0
+VENV = python/.venvs/spark-$(SPARK)
 
-.PHONY: build test test-long test-race test-rust test-flight fuzz lint bench
+.PHONY: build test test-long test-race test-rust test-flight test-python fuzz lint bench
 
 build:
 	go build -o wasmudf ./cmd/wasmudf
@@ -28,6 +30,16 @@ test-rust:
 # Needs pyarrow and pytest.
 test-flight:
 	$(PYTHON) -m pytest -q examples/multitenant
+
+$(VENV)/ready:
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet 'pyspark[connect]==$(SPARK)' polars duckdb pytest mypy hatchling
+	touch $@
+
+# The Python package, on the PySpark release in SPARK. Needs Java 17. PYTEST takes pytest's arguments.
+test-python: $(VENV)/ready
+	$(VENV)/bin/pip install --quiet --editable python
+	cd python && ../$(VENV)/bin/mypy && ../$(VENV)/bin/pytest -q $(PYTEST)
 
 fuzz:
 	set -e; grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \

@@ -123,3 +123,27 @@ func TestTimeModeMustFit(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEnginesOwnWatermark(t *testing.T) {
+	eachStore(t, func(r rig, store state.Store) {
+		// The rows are from 1970, and the timer is a millisecond later.
+		for i, c := range []struct {
+			watermark time.Time
+			hold      bool
+			ops       []string
+			rows      int
+		}{
+			{time.Time{}, false, []string{"timer"}, 1},
+			{time.UnixMilli(5), true, nil, 0},
+			{time.UnixMilli(5), true, []string{"add"}, 1},
+			{time.UnixMilli(0), false, nil, 0},
+			{time.UnixMilli(1), false, nil, 1},
+			{time.UnixMilli(1), false, nil, 0},
+		} {
+			s := handlers.State{Store: store, Watermark: &c.watermark, HoldTimers: c.hold}
+			if rows, err := r.microBatch("lasting()", keyed(s), script(c.ops...), true); err != nil || len(rows) != c.rows {
+				r.Errorf("run %d gave %s (%v), want %d rows", i, rows, err, c.rows)
+			}
+		}
+	})
+}

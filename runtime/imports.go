@@ -94,7 +94,7 @@ func (in *instance) tick(countdown int32) (uint32, error) {
 	if err := in.touchMemory(); err != nil {
 		return 0, err
 	}
-	next, ok := in.steps.refill(in.limits.Steps)
+	next, ok := in.steps.refill(in.tickLength(), in.limits.Steps)
 	if !ok {
 		return 0, errorf(ErrSteps, "the guest ran past the limit of %d steps (Limits.Steps)", in.limits.Steps)
 	}

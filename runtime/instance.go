@@ -37,7 +37,8 @@ type instance struct {
 	// touched is where the pages start that may not be in memory yet.
 	touched int
 
-	clock clock
+	clock   clock
+	profile profile
 	// streak is when the calls began that have followed each other without a yield.
 	streak time.Duration
 	// totalEnd is the clock's reading at which Limits.TotalTime runs out.

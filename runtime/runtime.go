@@ -43,6 +43,10 @@ type Config struct {
 	Calls int
 	// IdleTimeout is how long an unused instance is kept. The default is a minute.
 	IdleTimeout time.Duration
+	// Profile, if set, gets samples of where guests spend their time: the names of the innermost functions,
+	// from the inside out. It needs the default engine. It is called from within guests' calls, so it
+	// must be quick and safe for concurrent use, and may not keep stack.
+	Profile func(stack []string, spent time.Duration)
 }
 
 // Runtime holds an engine, and the compiled code that its tenants share.
@@ -51,6 +55,7 @@ type Runtime struct {
 	programs    *programs
 	slots       slots
 	idleTimeout time.Duration
+	profile     func([]string, time.Duration)
 
 	mu      sync.Mutex
 	tenants map[string]*Tenant // nil once closed
@@ -71,7 +76,12 @@ func New(config Config) (*Runtime, error) {
 			return nil, errorf(ErrUsage, "the compile cache can't be used: %v", err)
 		}
 	}
-	if config.Engine == nil {
+	switch {
+	case config.Profile != nil && config.Engine != nil:
+		return nil, errorf(ErrUsage, "a profile needs the engine wazero")
+	case config.Profile != nil:
+		config.Engine = wazero.Sampling
+	case config.Engine == nil:
 		config.Engine = wazero.Choice
 	}
 	e, err := engine.Open(config.Engine)
@@ -80,6 +90,7 @@ func New(config Config) (*Runtime, error) {
 	}
 	return &Runtime{
 		logger:      config.Logger,
+		profile:     config.Profile,
 		slots:       slots{free: cmp.Or(config.Calls, goruntime.GOMAXPROCS(0))},
 		idleTimeout: cmp.Or(config.IdleTimeout, time.Minute),
 		programs: &programs{

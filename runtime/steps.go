@@ -27,8 +27,8 @@ func (s *steps) allow(n int, limit int64, carry bool) {
 
 // refill returns the next countdown, or false if the allowance is spent. The countdown reaches past
 // neither this allowance nor a new one, so the guest stops at the first step too many.
-func (s *steps) refill(limit int64) (countdown uint32, ok bool) {
-	n := min(tickSteps, limit, s.last-s.taken)
+func (s *steps) refill(length, limit int64) (countdown uint32, ok bool) {
+	n := min(length, limit, s.last-s.taken)
 	if n < 0 {
 		return 0, false
 	}

@@ -28,6 +28,8 @@ type sandbox struct {
 	engine  string
 	memory  byteSize
 	timeout duration
+	// profiler is set if a profile is wanted.
+	profiler *profiler
 }
 
 func (s *sandbox) addFlags(cmd *cobra.Command) {
@@ -73,7 +75,9 @@ func (s *sandbox) load(ctx context.Context, name string, wasm []byte, log io.Wri
 	}
 	start := time.Now()
 	config := runtime.Config{CacheDir: cacheDir(), Logger: slog.New(newLogHandler(log))}
-	if s.engine != "wazero" {
+	if s.profiler != nil {
+		config.Profile = s.profiler.add
+	} else if s.engine != "wazero" {
 		useWasmtime(&config)
 	}
 	rt, err := runtime.New(config)

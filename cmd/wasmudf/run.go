@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -26,7 +27,12 @@ type runStats struct {
 	GuestPeakBytes int64   `json:"guest_peak_bytes"`
 }
 
-func (a *app) run(ctx context.Context, f *runFlags) error {
+func (a *app) run(ctx context.Context, f *runFlags) (err error) {
+	if f.profile != "" {
+		// A run that fails, as by a timeout, may be the one to look into.
+		f.sandbox.profiler = newProfiler()
+		defer func() { err = cmp.Or(err, f.sandbox.profiler.write(f.profile, a.stdout)) }()
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ type runFlags struct {
 	calls         []string
 
 	output, stats       string
+	profile             string
 	format, inputFormat files.Format
 	right, initialState string
 
@@ -81,6 +83,7 @@ func (f *runFlags) addFlags(cmd *cobra.Command) {
 	flags.Var(&f.groupMemory, "group-memory", "the memory for grouping, beyond which rows spill to temporary files (default 1GiB)")
 	f.sandbox.addFlags(cmd)
 	flags.StringVar(&f.stats, "stats", "", "write counts and timings to `FILE`, as JSON")
+	flags.StringVar(&f.profile, "profile", "", "write a pprof profile of the guest's functions to `FILE`; it runs on wazero")
 }
 
 // settle checks the flags against each other, and chooses the output's format.
@@ -96,8 +99,12 @@ func (f *runFlags) settle(terminal bool) error {
 		return usageError("only one input can be standard input")
 	case f.output == "":
 		return usageError("-o needs a file's name")
-	case f.stats != "" && (filepath.Clean(f.stats) == filepath.Clean(f.output) || filepath.Clean(f.stats) == filepath.Clean(f.input) && f.stats != "-"):
+	case f.taken(f.stats):
 		return usageError("--stats needs a file of its own")
+	case f.taken(f.profile) || f.profile == "-" || f.profile != "" && filepath.Clean(f.profile) == filepath.Clean(f.stats):
+		return usageError("--profile needs a file of its own")
+	case f.profile != "" && f.sandbox.engine == "wasmtime":
+		return usageError("--profile works only on wazero")
 	case f.format.Binary() && toTerminal:
 		return usageError("%s is a binary format; send it to a file with -o, or to a pipe", f.format)
 	case f.format != "":
@@ -109,6 +116,15 @@ func (f *runFlags) settle(terminal bool) error {
 		f.format = files.CSV
 	}
 	return nil
+}
+
+// taken reports whether writing a report to path would overwrite the output or an input.
+func (f *runFlags) taken(path string) bool {
+	others := []string{f.output}
+	if path != "-" {
+		others = append(others, f.module, f.input, f.right, f.initialState)
+	}
+	return path != "" && slices.ContainsFunc(others, func(other string) bool { return filepath.Clean(other) == filepath.Clean(path) })
 }
 
 // plan gives all of the plan but its other inputs.

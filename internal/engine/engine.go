@@ -4,6 +4,7 @@ package engine
 
 import (
 	"errors"
+	"iter"
 	"runtime"
 	"runtime/debug"
 
@@ -51,6 +52,12 @@ type Host interface {
 	// Import finds the arguments in stack, where the upper half of an i32 is undefined, and leaves
 	// any result in stack[0]. It returns false to stop the guest. It must not panic.
 	Import(f wasm.Import, stack *Stack) bool
+}
+
+// Sampler is a Host that takes a profile.
+type Sampler interface {
+	// Sample comes before each tick. frames gives indexes of functions, innermost first.
+	Sample(frames iter.Seq[uint32])
 }
 
 // Stack holds the values of a call to the host.

@@ -51,6 +51,9 @@ func (i Info) FuncName(index uint32) string {
 	return ""
 }
 
+// IsOriginal reports whether a function of the rewritten module is one that the rewrite did not add.
+func (i Info) IsOriginal(index uint32) bool { return moved(0) <= index && index < moved(i.funcs) }
+
 // Encode returns i in the form that DecodeInfo reads.
 func (i Info) Encode() []byte {
 	var w writer

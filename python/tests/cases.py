@@ -46,7 +46,13 @@ def steps(name):
                 options[option] = read(case / value) if value.endswith(".arrows") else value
         expected = read(case / step["expected"]) if "expected" in step else None
         yield Step(
-            read(case / data), calls, options, expected, step.get("ordered"), step.get("exit", 0), step.get("stderr", [])
+            read(case / data),
+            calls,
+            options,
+            expected,
+            step.get("ordered"),
+            step.get("exit", 0),
+            step.get("stderr", []),
         )
 
 

@@ -26,4 +26,7 @@ def test_install(way, conformance_wasm, tmp_path):
     run(sys.executable, "-m", "venv", "--without-pip", "fresh")
     python = tmp_path / "fresh/bin/python"
     run(sys.executable, "-m", "pip", "--python", python, "install", source)
-    assert run(python, "-c", CHECK, conformance_wasm, env={"PATH": "", "TMPDIR": str(tmp_path), "HOME": "/dev/null"}) == "6\n"
+    assert (
+        run(python, "-c", CHECK, conformance_wasm, env={"PATH": "", "TMPDIR": str(tmp_path), "HOME": "/dev/null"})
+        == "6\n"
+    )

@@ -2,13 +2,13 @@ import datetime
 import itertools
 import pickle
 
+import cases
 import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 
-import cases
 import wasmudf
 
 TRADES = pa.table({"id": ["b", "a", "b"], "note": ["x", "y", "z"], "v": [10.0, 50.0, 20.0], "w": [3, 1, 1]})

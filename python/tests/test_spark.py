@@ -11,9 +11,9 @@ import pytest
 from pyspark.errors import PySparkException
 from pyspark.sql import Window
 from pyspark.sql import functions as f
+from sessions import one_batch
 
 import wasmudf
-from sessions import one_batch
 
 
 @pytest.fixture(scope="module")
@@ -104,15 +104,24 @@ def test_keys_that_a_cast_joins_meet(spark, m):
     rows = [(key, 1.0) for key in ("1", "10", "01", "2", "+1", "001")]
     df = spark.createDataFrame(rows, "id string, v double").repartition(3)
     assert sorted(row.id for row in m.apply(df, "head(1)", group_by="id").collect()) == [1, 2, 10]
-    names = spark.createDataFrame([(k, 1) for k in "aAaAb"], "k string, n long").withColumn("k", f.collate("k", "UTF8_LCASE"))
+    names = spark.createDataFrame([(k, 1) for k in "aAaAb"], "k string, n long").withColumn(
+        "k", f.collate("k", "UTF8_LCASE")
+    )
     assert sorted(m.apply(names, "total(n)", group_by="k").collect()) == [("A", 2), ("a", 2), ("b", 1)]
 
 
 def test_many_batches_and_partitions(spark, m):
     left = spark.range(0, 60_000, numPartitions=3).select((f.col("id") % 7).alias("id"), f.lit(1.0).alias("v"))
-    right = spark.range(0, 45_000, numPartitions=2).select((f.col("id") % 9).cast("int").alias("k"), f.lit(2.0).alias("v"))
+    right = spark.range(0, 45_000, numPartitions=2).select(
+        (f.col("id") % 9).cast("int").alias("k"), f.lit(2.0).alias("v")
+    )
     got = m.apply(left, "reconcile()", group_by="id", right=right, right_group_by="k")
-    assert got.agg(f.count("*"), f.sum("left_rows"), f.sum("right_rows"), f.sum("diff")).first() == (9, 60_000, 45_000, -30_000)
+    assert got.agg(f.count("*"), f.sum("left_rows"), f.sum("right_rows"), f.sum("diff")).first() == (
+        9,
+        60_000,
+        45_000,
+        -30_000,
+    )
 
 
 def test_a_stateful_function_over_a_batch(spark, m):
@@ -129,11 +138,20 @@ def test_types_pass_through_a_stream(spark, odd, tmp_path):
     rest = (at, datetime.date(1969, 1, 2), decimal.Decimal("1.25"), ["a", "b"])
     nan = float("nan")
     for keys in ([0.0, nan, nan], [-0.0, nan, 1.0]):
-        spark.createDataFrame([(k, *rest) for k in keys], schema).coalesce(1).write.mode("append").parquet(str(tmp_path / "in"))
+        spark.createDataFrame([(k, *rest) for k in keys], schema).coalesce(1).write.mode("append").parquet(
+            str(tmp_path / "in")
+        )
         stream = spark.readStream.schema(schema).parquet(str(tmp_path / "in"))
         one_batch(odd.apply(stream, "numbered()", group_by="k"), tmp_path / "checkpoint", tmp_path / "out")
     got = spark.read.parquet(str(tmp_path / "out")).orderBy("k", "number").collect()
-    assert [(str(abs(row.k)), row.number) for row in got] == [("0.0", 1), ("0.0", 2), ("1.0", 1), ("nan", 1), ("nan", 2), ("nan", 3)]
+    assert [(str(abs(row.k)), row.number) for row in got] == [
+        ("0.0", 1),
+        ("0.0", 2),
+        ("1.0", 1),
+        ("nan", 1),
+        ("nan", 2),
+        ("nan", 3),
+    ]
     assert {str((row.at, row.day, row.price, row.tags)) for row in got} == {str(rest)}
 
 
@@ -142,7 +160,11 @@ def test_spark_holds_the_state_and_frees_it(spark, m, tmp_path):
     rows = [("ada", datetime.datetime(2024, 3, 1)), ("bo", datetime.datetime(2200, 1, 1))]
     spark.createDataFrame(rows, "user string, ts timestamp").write.parquet(str(tmp_path / "in"))
     stream = spark.readStream.schema("user string, ts timestamp").parquet(str(tmp_path / "in"))
-    one_batch(m.apply(stream, "sessionize()", group_by="user", processing_time="now"), tmp_path / "checkpoint", tmp_path / "out")
+    one_batch(
+        m.apply(stream, "sessionize()", group_by="user", processing_time="now"),
+        tmp_path / "checkpoint",
+        tmp_path / "out",
+    )
     assert [row.user for row in spark.read.parquet(str(tmp_path / "out")).collect()] == ["ada"]
     for option in ({"stateVarName": "wasmudf"}, {"readRegisteredTimers": True}):
         stored = spark.read.format("statestore").options(**option).load(str(tmp_path / "checkpoint"))

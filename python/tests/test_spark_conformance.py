@@ -2,14 +2,14 @@
 
 import os
 
+import cases
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from pyspark.errors import PySparkException
-
-import cases
-import wasmudf
 from sessions import one_batch
+
+import wasmudf
 from wasmudf.spark._types import to_arrow, to_spark
 
 
@@ -39,7 +39,8 @@ def in_spark_types(table):
 
 
 def frame(spark, table):
-    return spark.createDataFrame(in_spark_types(table)).coalesce(1)
+    # createDataFrame stops at a table's first empty chunk.
+    return spark.createDataFrame(in_spark_types(table).combine_chunks()).coalesce(1)
 
 
 def options_for(spark, step):
@@ -71,7 +72,9 @@ def test_batch(spark, m, name, tmp_path):
             assert all(text in str(caught.value) for text in step.texts)
             continue
         got = m.apply(df, *step.calls, **options).toArrow()
-        cases.compare(in_spark_types(got), in_spark_types(step.expected), step.ordered and "group_by" not in options, tmp_path)
+        cases.compare(
+            in_spark_types(got), in_spark_types(step.expected), step.ordered and "group_by" not in options, tmp_path
+        )
 
 
 @pytest.mark.parametrize("name", [name for name in cases.NAMES if "state" in next(cases.steps(name)).options])

@@ -20,27 +20,27 @@ var Choice = engine.Choose("wazero", func() (engine.Engine, error) { return comp
 // sourceFile keeps the rewritten module, which wazero needs even when it has the code.
 const sourceFile = "module.wasm"
 
-type compiler struct{}
+type compiler struct{ sampling bool }
 
 func (compiler) ID() string { return engine.BuildID("github.com/tetratelabs/wazero") }
 
 func (compiler) Close() {}
 
-func (compiler) Compile(rewritten []byte, dir string) (engine.Module, error) {
+func (c compiler) Compile(rewritten []byte, dir string) (engine.Module, error) {
 	if dir != "" {
 		if err := os.WriteFile(filepath.Join(dir, sourceFile), rewritten, 0o600); err != nil {
 			return nil, err
 		}
 	}
-	return compile(rewritten, dir)
+	return c.compile(rewritten, dir)
 }
 
-func (compiler) Load(dir string) (engine.Module, error) {
+func (c compiler) Load(dir string) (engine.Module, error) {
 	rewritten, err := os.ReadFile(filepath.Join(dir, sourceFile))
 	if err != nil {
 		return nil, err
 	}
-	return compile(rewritten, dir)
+	return c.compile(rewritten, dir)
 }
 
 // module has a wazero runtime to itself. That gives it its own cache directory, and lets Close
@@ -52,7 +52,7 @@ type module struct {
 }
 
 // compile uses one goroutine: a panic in one of wazero's compilation workers can't be recovered.
-func compile(rewritten []byte, dir string) (_ engine.Module, err error) {
+func (c compiler) compile(rewritten []byte, dir string) (_ engine.Module, err error) {
 	ctx := context.Background()
 	m := &module{}
 	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false)
@@ -73,6 +73,9 @@ func compile(rewritten []byte, dir string) (_ engine.Module, err error) {
 	}()
 	if m.compiled, err = m.runtime.CompileModule(ctx, rewritten); err != nil {
 		return nil, err
+	}
+	if c.sampling {
+		ctx = listenToTicks(ctx)
 	}
 	if err := m.link(ctx); err != nil {
 		return nil, err

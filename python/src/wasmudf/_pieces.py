@@ -34,7 +34,9 @@ class Batches(NamedTuple):
 
 def batches_of(data: ArrowStream) -> Batches:
     if not hasattr(data, "__arrow_c_stream__"):
-        raise TypeError(f"the data needs an __arrow_c_stream__ method, as a pyarrow.Table has, but is a {type(data).__name__}")
+        raise TypeError(
+            f"the data needs an __arrow_c_stream__ method, as a pyarrow.Table has, but is a {type(data).__name__}"
+        )
     # Passing a reader through the C interface would lose the types of its exceptions.
     reader = data if isinstance(data, pa.RecordBatchReader) else pa.RecordBatchReader.from_stream(data)
     return Batches(reader.schema, reader)
@@ -72,6 +74,8 @@ def _slices(data: Batches) -> Iterator[pa.RecordBatch]:
 
 
 def _has_views(kind: pa.DataType) -> bool:
-    return "view" in type(kind).__name__.lower() or str(kind).endswith("_view") or any(
-        _has_views(kind.field(i).type) for i in range(kind.num_fields)
+    return (
+        "view" in type(kind).__name__.lower()
+        or str(kind).endswith("_view")
+        or any(_has_views(kind.field(i).type) for i in range(kind.num_fields))
     )

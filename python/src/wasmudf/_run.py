@@ -51,7 +51,9 @@ class Run:
         self.wake: int | None = None
         """With pack, what a run for one key leaves, once it has been read."""
         with self._closing_on_error():
-            self._host.request({"Flags": flags, "Right": RIGHT in inputs, "Initial": INITIAL in inputs, **more}, streams)
+            self._host.request(
+                {"Flags": flags, "Right": RIGHT in inputs, "Initial": INITIAL in inputs, **more}, streams
+            )
             schema = pa.ipc.open_stream(self._host.answer()[1]).schema
             self.plan = Plan(schema, **json.loads(self._host.answer()[1]))
 

@@ -19,12 +19,14 @@ _UNGROUPED = ("scalar", "scalar_iter", "map_iter", "table")
 
 
 def apply_batch(job: Job, frames: Mapping[int, DataFrame], keys: Mapping[int, list[str]]) -> DataFrame:
-    if job.function.eval_type not in _UNGROUPED and (len(frames) > 1 or not keys[INPUT]):
-        return _apply_tagged(job, frames, keys)
+    if len(frames) > 1:
+        return _apply_paired(job, frames, keys)
     df, flags = frames[INPUT].select(*map(named, job.inputs[INPUT].names)), job.flags
     if keys[INPUT]:
         by = [key for key, _ in key_columns(df, keys[INPUT], job.function)]
         df, flags = df.repartition(*by).sortWithinPartitions(*by), [*flags, "--sorted"]
+    elif job.function.eval_type not in _UNGROUPED:
+        df = df.repartition(1)
 
     def evaluate(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         return _evaluate(job, flags, {INPUT: batches})
@@ -38,49 +40,42 @@ def _evaluate(job: Job, flags: list[str], inputs: Mapping[int, Iterable[pa.Recor
         return Batches(schema, (conform(batch, schema) for batch in inputs[stream]))
 
     output = schema_of(job.output)
-    with contextlib.closing(Run(job.parcel.shared_pool(), flags, {stream: planned(stream) for stream in inputs})) as run:
+    with contextlib.closing(
+        Run(job.parcel.shared_pool(), flags, {stream: planned(stream) for stream in inputs})
+    ) as run:
         for batch in run.batches():
             yield conform(batch, output)
 
 
-def _apply_tagged(job: Job, frames: Mapping[int, DataFrame], keys: Mapping[int, list[str]]) -> DataFrame:
-    """Sends the inputs as one, with each row in a struct column of its stream. The main input comes last."""
+def _apply_paired(job: Job, frames: Mapping[int, DataFrame], keys: Mapping[int, list[str]]) -> DataFrame:
+    """Sends two inputs as one, with each row in a struct column of its stream. The main input comes last."""
+    (side,) = frames.keys() - {INPUT}
     by = [f"key{i}" for i in range(len(keys[INPUT]))]
-    parts = [
+    one, other = (
         df.select(
             *(key.alias(name) for name, (key, _) in zip(by, key_columns(df, keys[stream], job.function), strict=True)),
             f.struct(*map(named, job.inputs[stream].names)).alias(str(stream)),
         )
         for stream, df in frames.items()
-    ]
-    if not by:
-        # Spark runs nothing for input that it knows is empty, but an aggregate has a value even then.
-        parts.append(frames[INPUT].sparkSession.range(1))
-    rows = parts[0]
-    for part in parts[1:]:
-        rows = rows.unionByName(part, allowMissingColumns=True)
-    rows = (rows.repartition(*by) if by else rows.repartition(1)).select(*(named(str(stream)) for stream in frames))
-    sides = [stream for stream in frames if stream != INPUT]
-    if sides:
-        rows = rows.sortWithinPartitions(named(str(INPUT)).isNotNull())
+    )
+    rows = one.unionByName(other, allowMissingColumns=True)
+    rows = (rows.repartition(*by) if by else rows.repartition(1)).drop(*by)
 
     def evaluate(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        rest, inputs = iter(batches), {}
-        with contextlib.ExitStack() as files:
-            for side in sides:
-                # Both inputs come down one pipe, so the first waits in a file.
-                spool = files.enter_context(tempfile.TemporaryFile())
-                with pa.ipc.new_stream(spool, job.inputs[side]) as writer:
-                    for batch in rest:
-                        writer.write_batch(conform(_rows_of(batch, side), job.inputs[side]))
-                        if batch.column(str(INPUT))[-1].is_valid:
-                            rest = itertools.chain([batch], rest)
-                            break
-                spool.seek(0)
-                inputs[side] = pa.ipc.open_stream(spool)
-            yield from _evaluate(job, job.flags, {**inputs, INPUT: (_rows_of(batch, INPUT) for batch in rest)})
+        rest = iter(batches)
+        # Both inputs come down one pipe, so the first waits in a file.
+        with tempfile.TemporaryFile() as spool:
+            with pa.ipc.new_stream(spool, job.inputs[side]) as writer:
+                for batch in rest:
+                    writer.write_batch(conform(_rows_of(batch, side), job.inputs[side]))
+                    if batch.column(str(INPUT)).null_count < batch.num_rows:
+                        rest = itertools.chain([batch], rest)
+                        break
+            spool.seek(0)
+            main = (_rows_of(batch, INPUT) for batch in rest)
+            yield from _evaluate(job, job.flags, {INPUT: main, side: pa.ipc.open_stream(spool)})
 
-    return rows.mapInArrow(evaluate, job.output)
+    return rows.sortWithinPartitions(named(str(INPUT)).isNotNull()).mapInArrow(evaluate, job.output)
 
 
 def _rows_of(batch: pa.RecordBatch, stream: int) -> pa.RecordBatch:

@@ -4,6 +4,7 @@ import datetime
 import decimal
 import itertools
 import math
+import typing
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -53,17 +54,14 @@ def arrow_udf(parcel: Parcel, function: Function, constants: list[str] | None = 
         (result,) = call.run([call.in_order(args, keywords)])
         return result.column(0).cast(kind)[0]
 
-    def iterator(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
+    def iterator(batches: typing.Iterator[pa.Array]) -> typing.Iterator[pa.Array]:
         arrays = (call.in_order(args if isinstance(args, tuple) else (args,), {}) for args in batches)
         return (batch.column(0).cast(kind) for batch in call.run(arrays))
 
-    body, shape = {
-        "scalar": (scalar, f.ArrowUDFType.SCALAR),
-        "scalar_iter": (iterator, f.ArrowUDFType.SCALAR_ITER),
-    }.get(function.eval_type, (aggregate, f.ArrowUDFType.GROUPED_AGG))
-    # Spark shows the name in plans and column names, and would read a shape from the annotations.
-    body.__name__, body.__annotations__ = function.name, {}
-    return f.arrow_udf(body, returns, shape)  # type: ignore[call-overload]
+    # Spark reads the shape from the annotations, and shows the name in plans and column names.
+    body: Any = {"scalar": scalar, "scalar_iter": iterator}.get(function.eval_type, aggregate)
+    body.__name__ = function.name
+    return f.arrow_udf(body, returns)  # type: ignore[attr-defined, unused-ignore]
 
 
 def table_udf(parcel: Parcel, function: Function) -> Any:
@@ -102,7 +100,10 @@ class _Call:
         count = len(function.arguments)
         constants = self._constants if self._constants is not None else self._constants_in(first)
         # Errors then name a column by its parameter.
-        names = [name if function.arguments.count(name) == 1 and name else f"_{i}" for i, name in enumerate(function.arguments)]
+        names = [
+            name if function.arguments.count(name) == 1 and name else f"_{i}"
+            for i, name in enumerate(function.arguments)
+        ]
 
         def batch(columns: Sequence[pa.Array]) -> pa.RecordBatch:
             if self._constants is None and self._constants_in(columns) != constants:
@@ -111,11 +112,15 @@ class _Call:
             return pa.RecordBatch.from_arrays(whole, names or ["_"])
 
         head = batch(first)
-        batches = [head] if isinstance(arrays, list) else itertools.chain([head], map(batch, rest))
         text = ", ".join([*map(quoted, names), *constants])
         flags = [f"--function={function.name}({text})", "--workers=1"]
         if function.eval_type not in AGGREGATES:
             flags.append("--keep=")
+        elif not head.num_rows:
+            # No rows are no group, so an empty frame is put as the rows before a first row.
+            head = pa.RecordBatch.from_arrays([pa.nulls(1, kind) for kind in head.schema.types], head.schema.names)
+            flags += ["--keep=", "--frame=-1:-1"]
+        batches = [head] if isinstance(arrays, list) else itertools.chain([head], map(batch, rest))
         return Run(self._parcel.shared_pool(), flags, {INPUT: Batches(head.schema, batches)}).batches()
 
     def _constants_in(self, arrays: Sequence[pa.Array]) -> list[str]:

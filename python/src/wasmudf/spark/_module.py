@@ -50,7 +50,9 @@ class SparkModule:
 
     def __getattr__(self, name: str) -> Callable[..., Column]:
         if name.startswith("_") or name not in self.functions:
-            raise AttributeError(f"the module has no function {name!r}" + ("" if name.startswith("_") else self._listing()))
+            raise AttributeError(
+                f"the module has no function {name!r}" + ("" if name.startswith("_") else self._listing())
+            )
         return self[name]
 
     def __dir__(self) -> list[str]:
@@ -80,7 +82,9 @@ class SparkModule:
         keys = names(options.get("group_by"))
         if df.isStreaming and job.function.eval_type.startswith("stateful"):
             return apply_streaming(job, frames, options, output_mode)
-        return apply_batch(job, frames, {INPUT: keys, RIGHT: names(options.get("right_group_by")) or keys, INITIAL: keys})
+        return apply_batch(
+            job, frames, {INPUT: keys, RIGHT: names(options.get("right_group_by")) or keys, INITIAL: keys}
+        )
 
     def register(self, *functions: str, prefix: str = "") -> list[str]:
         """Makes scalar, aggregate and table functions usable from Spark SQL, and returns their names there.

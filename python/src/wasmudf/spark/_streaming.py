@@ -13,7 +13,7 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, GroupedData, Row
 from pyspark.sql import functions as f
 from pyspark.sql import types as t
-from pyspark.sql.streaming import StatefulProcessor, StatefulProcessorHandle
+from pyspark.sql.streaming.stateful_processor import StatefulProcessor, StatefulProcessorHandle
 
 from .._errors import UsageError
 from .._host import INITIAL, INPUT

@@ -1,0 +1,82 @@
+"""Times whole Spark jobs with wasmudf and with PySpark's own UDFs. Needs the wasmudf package and Java."""
+
+import argparse
+import math
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import wasmudf
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as f
+from pyspark.sql.pandas.functions import arrow_udf
+
+ROWS, GROUPS = 2_000_000, 200_000
+GUEST = Path(__file__).resolve().parents[1] / "guests/conformance/go"
+
+
+def weighted_mean(v: pa.Array, w: pa.Array) -> float:
+    return float(np.dot(v.to_numpy(), w.to_numpy()) / pc.sum(w).as_py())
+
+
+def euclid(a: int, b: int) -> int:
+    while b:
+        a, b = b, a % b
+    return a
+
+
+def compare(jobs: dict[str, Callable[[], DataFrame]], want: tuple[int, float], repeats: int) -> None:
+    """Each job ends in a count and a sum of its column r. The first is the one to compare with."""
+    best = dict.fromkeys(jobs, math.inf)
+    for _ in range(repeats):
+        for name, job in jobs.items():
+            start = time.perf_counter()
+            ((count, total),) = job().agg(f.count("r"), f.sum("r")).collect()
+            best[name] = min(best[name], time.perf_counter() - start)
+            if count != want[0] or not math.isclose(total, want[1], rel_tol=1e-9):
+                sys.exit(f"{name} gave {count} rows that sum to {total}, want {want}")
+    for name, seconds in best.items():
+        print(f"| {name} | {seconds:.2f} s | {next(iter(best.values())) / seconds:.1f}× |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3)
+    repeats = parser.parse_args().repeats
+    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.shuffle.partitions": "2",
+    }
+    spark = SparkSession.builder.master("local[2]").config(map=dict(settings)).getOrCreate()
+    m = wasmudf.spark.load(spark, GUEST)
+
+    def integer(seed: int) -> Column:
+        return (f.rand(seed) * 1e9).cast("long")
+
+    columns = {"key": f.col("id") % GROUPS, "v": f.rand(1), "w": f.rand(2), "a": integer(3), "b": integer(4)}
+    df = spark.range(ROWS, numPartitions=2).withColumns(columns).cache()
+    key, v, w, a, b = (column.to_numpy() for column in df.select(*columns).toArrow().columns)
+
+    mean = arrow_udf(weighted_mean, "double")  # type: ignore[call-overload, unused-ignore]
+    grouped: dict[str, Callable[[], DataFrame]] = {
+        "`groupBy().agg(arrow_udf)`": lambda: df.groupBy("key").agg(mean("v", "w").alias("r")),
+        "`m.apply`": lambda: m.apply(df, "weighted_mean(v, w) as r", group_by="key"),
+    }
+    compare(grouped, (GROUPS, (np.bincount(key, v * w) / np.bincount(key, w)).sum()), repeats)
+    by_row: dict[str, Callable[[], DataFrame]] = {
+        "`udf`, Euclid's loop": lambda: df.select(f.udf(euclid, "long")("a", "b").alias("r")),
+        "`udf`, `math.gcd`": lambda: df.select(f.udf(lambda a, b: math.gcd(a, b), "long")("a", "b").alias("r")),
+        "`m.gcd`": lambda: df.select(m.gcd("a", "b").alias("r")),
+    }
+    compare(by_row, (ROWS, np.gcd(a, b).sum()), repeats)
+
+
+if __name__ == "__main__":
+    main()
