@@ -43,3 +43,31 @@ impl Hoard {
         Some(stock)
     }
 }
+
+#[derive(Default, State)]
+struct Replaced {
+    count: Value<i64>,
+}
+
+#[export]
+impl Replaced {
+    fn rows(&mut self, _: &Context, _id: i64, _: impl Iterator<Item = ()>) -> Option<Stock> {
+        *self = Self::default();
+        None
+    }
+}
+
+type Count = Value<i64>;
+
+#[derive(Default, State)]
+struct Aliased {
+    count: Count,
+}
+
+#[export]
+impl Aliased {
+    fn rows(&mut self, _: &Context, id: i64, _: impl Iterator<Item = ()>) -> Option<Stock> {
+        self.count.set(id);
+        None
+    }
+}

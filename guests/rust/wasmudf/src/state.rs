@@ -28,7 +28,14 @@ pub trait State: Default + 'static {
     /// Ends a key's turn. If its rows were cut short, the host has left its group and takes no writes.
     #[inline]
     fn end_key(&mut self, cut_short: bool) {
-        self.visit(|_, _, variable| variable.end_key(cut_short));
+        let mut indices = 0..;
+        self.visit(|name, _, variable| {
+            assert!(
+                variable.store().index == indices.next(),
+                "the state variable {name} was replaced, which changes nothing that is stored: call its `clear` instead"
+            );
+            variable.end_key(cut_short);
+        });
     }
 }
 
@@ -89,12 +96,14 @@ impl<T: Owned> Value<T> {
     /// Replaces the value and starts its TTL, even if it is equal.
     #[inline]
     pub fn set(&mut self, value: T) {
+        self.store.hosted(); // The write is held back, and no one would ask a stray variable for it.
         encode(&value, self.bytes.get_mut());
         (self.present, self.changed) = (Some(true).into(), true);
     }
 
     /// Removes the value.
     pub fn clear(&mut self) {
+        self.store.hosted();
         (self.present, self.changed) = (Some(false).into(), true);
     }
 }

@@ -22,10 +22,21 @@ pub struct Store {
 }
 
 impl Store {
+    /// The index with the host. In a guest, state in memory would be shared by all keys and then lost.
+    #[inline]
+    pub(crate) fn hosted(&self) -> Option<u32> {
+        assert!(
+            self.index.is_some() || !cfg!(target_arch = "wasm32"),
+            "this variable is not stored: make it a field of the struct with #[derive(State)], \
+             spell its type Value, List or Map with no alias, and never assign to it"
+        );
+        self.index
+    }
+
     /// Replaces `value` with what is stored, and tells whether anything is.
     pub(crate) fn get(&self, key: &[u8], value: &mut Vec<u8>) -> bool {
         value.clear();
-        let Some(index) = self.index else {
+        let Some(index) = self.hosted() else {
             return self.memory.get(key).inspect(|found| value.extend_from_slice(found)).is_some();
         };
         value.reserve(64);
@@ -45,7 +56,7 @@ impl Store {
     }
 
     pub(crate) fn put(&mut self, key: &[u8], value: &[u8]) {
-        match self.index {
+        match self.hosted() {
             // SAFETY: the host only reads.
             Some(index) => unsafe {
                 abi::state_put(place(), index, key.as_ptr(), key.len(), value.as_ptr(), value.len())
@@ -61,7 +72,7 @@ impl Store {
 
     /// Removes an entry, or with no key, everything.
     pub(crate) fn delete(&mut self, key: &[u8]) {
-        match self.index {
+        match self.hosted() {
             // SAFETY: the host only reads.
             Some(index) => unsafe { abi::state_delete(place(), index, key.as_ptr(), key.len()) },
             None if key.is_empty() => self.memory.clear(),
@@ -70,7 +81,7 @@ impl Store {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        let Some(index) = self.index else { return self.memory.is_empty() };
+        let Some(index) = self.hosted() else { return self.memory.is_empty() };
         let none = &mut 0;
         // SAFETY: with no key and no room, the host neither reads nor writes.
         unsafe { abi::state_scan(place(), index, none, 0, none, 0) == 0 }
@@ -115,7 +126,7 @@ impl Scan<'_> {
         self.page.clear();
         self.at = 0;
         let after = self.after.as_slice();
-        let Some(index) = self.store.index else {
+        let Some(index) = self.store.hosted() else {
             let entry = self.store.memory.range::<[u8], _>((Excluded(after), Unbounded)).next();
             return entry.inspect(|(key, value)| [key, value].encode(&mut self.page)).is_some();
         };
