@@ -113,6 +113,21 @@ def test_an_inputs_own_exception_comes_through(m):
     assert m.run(TRADES, "total(w)").read_all()["total"].to_pylist() == [5]
 
 
+def test_a_failed_result_never_seems_to_end(m):
+    result = m.run(pa.table({"a": [1], "b": [0]}), "safe_div(a, b)")
+    with pytest.raises(wasmudf.FunctionError):
+        result.read_all()
+    with pytest.raises(wasmudf.UsageError, match="the run failed"):
+        result.read_all()
+
+
+def test_a_state_folder_is_relative_to_the_current_one(m, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for count, state in enumerate(["state", tmp_path / "state"], 1):
+        result = m.run(USERS, "running_count()", group_by="user", state=state)
+        assert result.read_all()["count"].to_pylist() == [count]
+
+
 def test_micro_batch_commits_only_after_its_block(m, tmp_path):
     def batch(number):
         return m.micro_batch(USERS, "running_count()", group_by="user", state=tmp_path / "state", batch_id=number)

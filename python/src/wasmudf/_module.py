@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from ._errors import ModuleError
+from ._errors import ModuleError, UsageError
 from ._function import Function
 from ._host import INITIAL, INPUT, PROGRAM, RIGHT
 from ._options import Limits, LocalOptions, call_flags, flags
@@ -48,6 +48,22 @@ def _build(folder: Path) -> bytes:
     return done.stdout
 
 
+def _reader(schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> pa.RecordBatchReader:
+    """A generator that has raised seems to have ended, which would pass a part of a result off as all of it."""
+    failed = False
+
+    def read() -> pa.RecordBatch | None:
+        nonlocal failed
+        if failed:
+            raise UsageError("the run failed or was interrupted, so the rest of its result cannot be read")
+        failed = True
+        batch = next(batches, None)
+        failed = False
+        return batch
+
+    return pa.RecordBatchReader.from_batches(schema, iter(read, None))
+
+
 class Module:
     """A loaded module. Threads and forks may share it, and it can be pickled."""
 
@@ -77,7 +93,7 @@ class Module:
             yield from run.batches()
             run.commit()
 
-        return pa.RecordBatchReader.from_batches(run.plan.schema, committing())
+        return _reader(run.plan.schema, committing())
 
     @contextlib.contextmanager
     def micro_batch(
@@ -96,7 +112,7 @@ class Module:
             if run.plan.replayed:
                 yield None
                 return
-            yield pa.RecordBatchReader.from_batches(run.plan.schema, run.batches())
+            yield _reader(run.plan.schema, run.batches())
             run.commit()
 
     def _start(

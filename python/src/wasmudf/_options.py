@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from ._errors import UsageError
@@ -70,7 +71,9 @@ def _text(name: str, value: Any) -> str:
         return f"{value.total_seconds() if isinstance(value, timedelta) else value:.9f}s"
     if isinstance(value, datetime):
         return value.astimezone().isoformat()
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    if name == "state" and value:
+        return str(Path(value).absolute())  # a host stays in the folder where it started
+    return str(value)
 
 
 def quoted(name: str) -> str:
