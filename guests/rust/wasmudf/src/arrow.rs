@@ -22,9 +22,11 @@ impl<T: Element + ?Sized> Column<T> {
     /// A copy of an arrow-rs array, which must have exactly the type `T`.
     pub fn from_arrow(array: &dyn Array) -> Result<Self, SchemaError> {
         let (slice, field) = import(array)?;
-        field.with_name("array").expect_type(&T::field())?;
-        // SAFETY: the slice is of type `T`.
-        Ok(unsafe { Self::from_slice(slice) })
+        // SAFETY: the slice is of the field's type, which is checked to be `T`.
+        unsafe {
+            slice.expect_type(&field.with_name("array"), &T::field())?;
+            Ok(Self::from_slice(slice))
+        }
     }
 }
 

@@ -53,12 +53,16 @@ impl Batch {
         Self { slice: self.slice.narrow(rows), schema: self.schema.clone() }
     }
 
-    /// The column of that name, which must have exactly the type `T`.
+    /// The column of that name, which must have exactly the type `T`: a struct has the same fields
+    /// in the same order, and a field or item that is no `Option` has no null.
     pub fn column<T: Element + ?Sized>(&self, name: &str) -> Result<Column<T>, SchemaError> {
         let index = self.position(name).ok_or_else(|| SchemaError(format!("there is no column {name:?}")))?;
-        self.schema()[index].expect_type(&T::field())?;
-        // SAFETY: the child exists, and is of type `T`.
-        Ok(unsafe { Column::from_slice(self.slice.child(index)) })
+        // SAFETY: the child exists and is of its field's type, which is checked to be `T`.
+        unsafe {
+            let column = self.slice.child(index);
+            column.expect_type(&self.schema()[index], &T::field())?;
+            Ok(Column::from_slice(column))
+        }
     }
 
     /// Puts a column in the place of the one with that name, or else at the end.

@@ -79,27 +79,54 @@ impl Field {
         Self { nullable: true, ..self }
     }
 
-    /// Whether the types are the same, apart from names and nullability.
+    /// Whether the types are the same, apart from nullability and the names in a list or map.
     pub(crate) fn same_type(&self, other: &Field) -> bool {
+        let (parts, others) = (self.parts(), other.parts());
         self.format == other.format
-            && self.children.len() == other.children.len()
-            && self.children.iter().zip(&other.children).all(|(a, b)| a.same_type(b))
+            && parts.len() == others.len()
+            && parts.iter().zip(others).all(|(a, b)| (self.format != "+s" || a.name == b.name) && a.same_type(b))
     }
 
-    pub(crate) fn expect_type(&self, wanted: &Field) -> Result<(), SchemaError> {
-        if self.same_type(wanted) {
-            return Ok(());
+    /// The children, or a map's key and value.
+    fn parts(&self) -> &[Field] {
+        match &self.children[..] {
+            [entries] if self.format == "+m" => &entries.children,
+            children => children,
         }
-        let (name, got, wanted) = (&self.name, self.spelling(), wanted.spelling());
-        Err(SchemaError(format!("column {name:?} has the Arrow format {got}, not {wanted}")))
     }
 
+    /// The type for a message. A rare one is given by its format.
     pub(crate) fn spelling(&self) -> String {
-        if self.children.is_empty() {
-            return self.format.clone();
-        }
-        let children: Vec<_> = self.children.iter().map(Self::spelling).collect();
-        format!("{}<{}>", self.format, children.join(", "))
+        let word = match self.format.as_str() {
+            "n" => "null",
+            "b" => "bool",
+            "c" => "int8",
+            "s" => "int16",
+            "i" => "int32",
+            "l" => "int64",
+            "C" => "uint8",
+            "S" => "uint16",
+            "I" => "uint32",
+            "L" => "uint64",
+            "e" => "float16",
+            "f" => "float32",
+            "g" => "float64",
+            "u" => "string",
+            "z" => "binary",
+            "tdD" => "date32",
+            "tsu:" => "timestamp[us]",
+            "tsu:UTC" => "timestamp[us, UTC]",
+            "tDu" => "duration[us]",
+            "+l" => "list",
+            "+m" => "map",
+            "+s" => {
+                let fields: Vec<_> = self.children.iter().map(|f| format!("{} {}", f.name, f.spelling())).collect();
+                return format!("({})", fields.join(", "));
+            }
+            other => &format!("Arrow format {other}"),
+        };
+        let parts: Vec<_> = self.parts().iter().map(Self::spelling).collect();
+        if parts.is_empty() { word.into() } else { format!("{word}<{}>", parts.join(", ")) }
     }
 
     pub(crate) fn layout(&self) -> Layout {
@@ -185,7 +212,8 @@ pub(crate) struct ExportedSchema {
     _pointers: Vec<*const ArrowSchema>,
 }
 
-/// A column is missing, or has another type or length than was asked for.
+/// A column is missing, has another type or length than was asked for, or has a null where its
+/// type has no `Option`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SchemaError(pub(crate) String);
 

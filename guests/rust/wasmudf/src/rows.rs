@@ -21,14 +21,22 @@ impl<T: Row> Rows<T> {
         Self { slice, of: PhantomData }
     }
 
-    /// Joins a tuple of columns, one for each field. It panics if their lengths differ.
+    /// Joins a tuple of columns, one for each field. It panics if their lengths differ, or if a
+    /// field that is no `Option` gets a null.
     #[track_caller]
     pub fn from_columns(columns: T::Columns) -> Self {
         let columns = T::slices(columns);
         let len = columns.first().map_or(0, |column| column.len);
         assert!(columns.iter().all(|column| column.len == len), "the columns differ in length");
+        let field = T::field();
         // SAFETY: `Columns` has the fields' types, and the lengths agree.
-        unsafe { Self::new(Slice::join(len, &T::field().children, columns)) }
+        unsafe {
+            let rows = Slice::join(len, &field.children, columns);
+            if let Some(part) = rows.stray_null(&field) {
+                panic!("the column for {:?} has a null: make that field an Option", part.name);
+            }
+            Self::new(rows)
+        }
     }
 
     /// A tuple with a column for each field. It copies nothing.

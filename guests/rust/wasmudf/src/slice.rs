@@ -2,8 +2,8 @@
 
 use crate::abi::{ArrowArray, Validity};
 use crate::builder::Builder;
-use crate::field::Field;
-use crate::types::Read;
+use crate::field::{Field, Layout, SchemaError};
+use crate::types::{Read, span};
 use std::any::Any;
 use std::ops::Range;
 use std::ptr::null;
@@ -84,6 +84,30 @@ impl Slice {
         unsafe { Self::assemble(len, &[null()], children, columns) }
     }
 
+    /// Checks that a column which the host has not cast can be read as `wanted`.
+    ///
+    /// # Safety
+    /// The slice must be of the type `field`.
+    pub(crate) unsafe fn expect_type(&self, field: &Field, wanted: &Field) -> Result<(), SchemaError> {
+        let name = &field.name;
+        if !field.same_type(wanted) {
+            return Err(SchemaError(format!("column {name:?} is {}, not {}", field.spelling(), wanted.spelling())));
+        }
+        // SAFETY: the types agree.
+        unsafe { self.stray_null(wanted) }.map_or(Ok(()), |part| {
+            Err(SchemaError(format!("column {name:?} has a null for {:?}: make that an Option", part.name)))
+        })
+    }
+
+    /// A field or item of `field` that is not nullable but has a null, which would read as zero.
+    ///
+    /// # Safety
+    /// The slice must be of that type, apart from nullability.
+    pub(crate) unsafe fn stray_null<'f>(&self, field: &'f Field) -> Option<&'f Field> {
+        // SAFETY: the array has the type and the rows.
+        unsafe { stray_null(self.array(), field, self.start..self.start + self.len) }
+    }
+
     #[inline]
     pub(crate) fn array(&self) -> &ArrowArray {
         // SAFETY: the owner keeps the array alive.
@@ -120,6 +144,40 @@ impl Slice {
             (T::open(array), array.validity())
         };
         Reader { cursor, validity, start: self.start, owner: &self.owner }
+    }
+}
+
+/// # Safety
+/// The array must be of the field's type, and have those rows.
+unsafe fn stray_null<'f>(array: &ArrowArray, field: &'f Field, rows: Range<usize>) -> Option<&'f Field> {
+    if field.children.is_empty() || rows.is_empty() {
+        return None;
+    }
+    let (layout, validity) = (field.layout(), array.validity());
+    // SAFETY: the array has the layout's offsets and children, and they have the rows' parts.
+    unsafe {
+        let below = |rows: Range<usize>| {
+            let parts = match layout {
+                Layout::Nested(each) => rows.start * each..rows.end * each,
+                _ => {
+                    let (last, len) = span(array.buffer(1), rows.end - 1);
+                    span(array.buffer(1), rows.start).0..last + len
+                }
+            };
+            field.children.iter().enumerate().find_map(|(index, part)| {
+                let child = array.child(index);
+                let validity = child.validity();
+                if !part.nullable && !validity.all_valid() && parts.clone().any(|row| validity.is_null(row)) {
+                    return Some(part);
+                }
+                stray_null(child, part, parts.clone())
+            })
+        };
+        if validity.all_valid() {
+            return below(rows);
+        }
+        // What is behind a null is never read.
+        rows.filter(|&row| !validity.is_null(row)).find_map(|row| below(row..row + 1))
     }
 }
 

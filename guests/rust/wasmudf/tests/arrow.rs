@@ -44,7 +44,7 @@ fn every_slice_of_a_batch_survives() {
 #[test]
 fn other_types_are_refused() {
     let error = |array: &dyn Array| Column::<i32>::from_arrow(array).unwrap_err().to_string();
-    assert!(error(&Int64Array::from(vec![1])).contains("format l, not i"));
+    assert!(error(&Int64Array::from(vec![1])).contains("is int64, not int32"));
     assert!(error(&LargeStringArray::from(vec!["a"])).contains("cast it"));
     assert!(error(&DictionaryArray::<Int32Type>::from_iter(["a"])).contains("cast it"));
 }

@@ -51,11 +51,54 @@ fn a_batch_checks_names_types_and_lengths() {
     let batch = Batch::from(orders().into_iter().collect::<Rows<_>>()).slice(1..2);
     let error = |result: Result<Column<f64>, wasmudf::SchemaError>| result.unwrap_err().to_string();
     assert_eq!(error(batch.column("price")), r#"there is no column "price""#);
-    assert_eq!(error(batch.column("id")), r#"column "id" has the Arrow format l, not g"#);
+    assert_eq!(error(batch.column("id")), r#"column "id" is int64, not float64"#);
     assert!(batch.with_column("price", Column::<f64>::from([1.0, 2.0])).is_err());
     let priced = batch.with_column("price", Column::<f64>::from([9.5])).unwrap();
     assert_eq!(priced.column::<i64>("id").unwrap().values(), [2]);
     assert_eq!(priced.column::<f64>("price").unwrap().values(), [9.5]);
+}
+
+#[derive(Debug, PartialEq, Row)]
+struct Point {
+    x: i64,
+    y: i64,
+}
+
+#[test]
+fn a_batch_does_not_swap_the_fields_of_a_struct() {
+    #[derive(Row)]
+    struct Flipped {
+        y: i64,
+        x: i64,
+    }
+    let batch = Batch::new(1).with_column("p", Column::from([Flipped { y: 1, x: 2 }])).unwrap();
+    let error = batch.column::<Point>("p").unwrap_err().to_string();
+    assert_eq!(error, r#"column "p" is (y int64, x int64), not (x int64, y int64)"#);
+}
+
+#[test]
+fn a_batch_does_not_read_a_nested_null_as_zero() {
+    #[derive(Row)]
+    struct Loose {
+        x: Option<i64>,
+        y: i64,
+    }
+    let lists = [vec![Some(Loose { x: Some(1), y: 2 }), None], vec![], vec![Some(Loose { x: None, y: 3 })]].map(Some);
+    let batch = Batch::new(3).with_column("v", Column::from(lists)).unwrap();
+    let error = batch.column::<Vec<Option<Point>>>("v").unwrap_err().to_string();
+    assert_eq!(error, r#"column "v" has a null for "x": make that an Option"#);
+
+    // Neither a null outside the slice counts, nor one behind a null struct.
+    let part = batch.slice(0..2);
+    assert_eq!(part.column::<Vec<Option<Point>>>("v").unwrap().get(0), Some(vec![Some(Point { x: 1, y: 2 }), None]));
+    let error = part.column::<Vec<Point>>("v").unwrap_err().to_string();
+    assert_eq!(error, r#"column "v" has a null for "item": make that an Option"#);
+}
+
+#[test]
+#[should_panic(expected = r#"the column for "y" has a null"#)]
+fn a_null_for_a_plain_field_panics() {
+    Rows::<Point>::from_columns((Column::from([1_i64]), Column::from([None::<i64>])));
 }
 
 #[test]

@@ -244,16 +244,14 @@ impl Piece for Batch {
         }
         let output = call.output.borrow();
         let bound = &output.field;
-        if bound.same_type(&self.schema) && bound.children.iter().zip(self.schema()).all(|(a, b)| a.name == b.name) {
+        if bound.same_type(&self.schema) {
             drop(output);
             // SAFETY: the types agree.
             return unsafe { call.add_slice(&self.slice) };
         }
-        let list =
-            |fields: &[Field]| fields.iter().map(|f| format!("{}: {}", f.name, f.spelling())).collect::<Vec<_>>();
-        let (got, wanted) = (list(self.schema()).join(", "), list(&bound.children).join(", "));
+        let (got, wanted) = (self.schema.spelling(), bound.spelling());
         drop(output);
-        call.fail(&format_args!("a batch has the columns ({got}), but the schema function gave ({wanted})"));
+        call.fail(&format_args!("a batch has the columns {got}, but the schema function gave {wanted}"));
         false
     }
 }

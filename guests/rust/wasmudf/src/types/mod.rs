@@ -161,7 +161,7 @@ pub(crate) fn take_counted<'a>(from: &mut &'a [u8]) -> &'a [u8] {
 /// # Safety
 /// The offsets must be those of an array with that row.
 #[inline]
-unsafe fn span(offsets: *const i32, row: usize) -> (usize, usize) {
+pub(crate) unsafe fn span(offsets: *const i32, row: usize) -> (usize, usize) {
     // SAFETY: there is one more offset than rows.
     let (start, end) = unsafe { (*offsets.add(row), *offsets.add(row + 1)) };
     (start as usize, (end - start) as usize)
