@@ -17,14 +17,14 @@ from results import Sample
 
 
 class Host:
-    """wasmudf, with its files in a scratch folder and a timer process for each guest and engine."""
+    """A scratch folder, and the timing processes, each of which compiles its guest once."""
 
     def __init__(self, scratch: Path, processes: ExitStack) -> None:
         self.scratch = scratch
         self.output = scratch / "output.arrows"
         self.profile = ""  # where the next job's CPU profile goes
         self._processes = processes
-        self._timers: dict[str, subprocess.Popen[str]] = {}
+        self._timers: dict[tuple[str, ...], subprocess.Popen[str]] = {}
 
     def write(self, name: str, table: pa.Table) -> str:
         path = str(self.scratch / f"{name}.arrows")
@@ -34,18 +34,25 @@ class Host:
 
     def ask(self, guest: str, job: dict[str, Any]) -> Sample:
         """Run a job as bench/timer describes it."""
-        if guest not in self._timers:
-            language, engine = guest.split("-")
-            command = [str(build.go_program("bench/timer")), engine, str(build.guest(language))]
-            started = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-            self._timers[guest] = self._processes.enter_context(started)
-        timer = self._timers[guest]
-        assert timer.stdin and timer.stdout
+        language, engine = guest.split("-")
+        command = (str(build.go_program("bench/timer")), engine, str(build.guest(language)))
         request = {"mode": "stream", "workers": 1, "output": str(self.output), "profile": self.profile, **job}
-        print(json.dumps(request), file=timer.stdin, flush=True)
+        return self._exchange(command, json.dumps(request))
+
+    def time_arrow_udf(self) -> Sample:
+        """The peer's program checks its own output."""
+        return self._exchange(tuple(map(str, build.arrow_udf())), "")
+
+    def _exchange(self, command: tuple[str, ...], request: str) -> Sample:
+        if command not in self._timers:
+            started = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            self._timers[command] = self._processes.enter_context(started)
+        timer = self._timers[command]
+        assert timer.stdin and timer.stdout
+        print(request, file=timer.stdin, flush=True)
         answer = timer.stdout.readline()
         if not answer:
-            raise ValueError(f"the timer failed on {job['call']}")
+            raise ValueError(f"{Path(command[0]).name} failed")
         sample: Sample = json.loads(answer)
         return sample
 
@@ -80,10 +87,4 @@ def time_pyspark(udf: str, data: pa.Table, initial: pa.Table | None, want: pa.Ta
     pyspark_worker.run(udf, data[:2], None if initial is None else initial[-2:], want.schema)  # warm-up
     sample, got = pyspark_worker.run(udf, data, initial, want.schema)
     check(got, want)
-    return sample
-
-
-def time_arrow_udf() -> Sample:
-    """The peer's program checks its own output."""
-    sample: Sample = json.loads(subprocess.run(build.arrow_udf(), stdout=subprocess.PIPE, check=True).stdout)
     return sample

@@ -13,7 +13,7 @@ import expected
 import scenarios
 from results import ARROW_UDF, GUESTS, NATIVE, PYSPARK, Sample
 from scenarios import Scenario, arguments, in_batches
-from sides import Host, time_arrow_udf, time_pyspark
+from sides import Host, time_pyspark
 
 BATCH_ROWS = 8_192
 
@@ -102,7 +102,7 @@ def call_case(host: Host) -> Case:
     i = np.arange(1_024, dtype=np.int32)
     data = pa.table({"a": i, "b": 2 * i})
     ours = one_batch(host, "gcd32(a, b)", data, expected.gcds(data), calls=500)
-    return Case(data.num_rows, [Entry(ARROW_UDF, time_arrow_udf), *ours])
+    return Case(data.num_rows, [Entry(ARROW_UDF, host.time_arrow_udf), *ours])
 
 
 def call() -> Suite:

@@ -1,4 +1,5 @@
-//! Times arrow-udf's Wasm runtime on gcd(i, 2i), and prints one call's share of the best turn as JSON.
+//! Times arrow-udf's Wasm runtime on gcd(i, 2i). For each line of standard input, it prints one
+//! call's share of the best turn as JSON.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -29,19 +30,22 @@ fn main() -> Result<()> {
     let input = RecordBatch::try_from_iter([("a", Arc::new(a.clone()) as ArrayRef), ("b", Arc::new(b))])?;
 
     let mut output = runtime.call(&gcd, &input)?; // This starts the instance.
-    let mut best = (f64::INFINITY, 0.0);
-    for _ in 0..TURNS {
-        let (cpu, start) = (cpu_seconds(), Instant::now());
-        for _ in 0..CALLS {
-            output = runtime.call(&gcd, &input)?;
+    for line in std::io::stdin().lines() {
+        line?;
+        let mut best = (f64::INFINITY, 0.0);
+        for _ in 0..TURNS {
+            let (cpu, start) = (cpu_seconds(), Instant::now());
+            for _ in 0..CALLS {
+                output = runtime.call(&gcd, &input)?;
+            }
+            let turn = (start.elapsed().as_secs_f64(), cpu_seconds() - cpu);
+            ensure!(output.column(0).as_primitive_opt() == Some(&a), "gcd(i, 2i) is not i");
+            if turn.0 < best.0 {
+                best = turn;
+            }
         }
-        let turn = (start.elapsed().as_secs_f64(), cpu_seconds() - cpu);
-        ensure!(output.column(0).as_primitive_opt() == Some(&a), "gcd(i, 2i) is not i");
-        if turn.0 < best.0 {
-            best = turn;
-        }
+        let calls = f64::from(CALLS);
+        println!(r#"{{"wall_seconds": {:e}, "cpu_seconds": {:e}}}"#, best.0 / calls, best.1 / calls);
     }
-    let calls = f64::from(CALLS);
-    println!(r#"{{"wall_seconds": {:e}, "cpu_seconds": {:e}}}"#, best.0 / calls, best.1 / calls);
     Ok(())
 }
