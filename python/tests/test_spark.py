@@ -66,6 +66,25 @@ def test_sql(spark, m, odd, df):
         m.register("center")
 
 
+def test_nested_types_and_local_time(spark, odd, tmp_path, monkeypatch):
+    """These two ways pass rows as Python values. The times are in the hour that New York repeats."""
+    monkeypatch.setitem(spark.sparkContext.environment, "TZ", "America/New_York")
+    orders = spark.sql("""
+        select timestamp'2024-11-03 06:30:00.000001Z' at, map('a', 1L, 'b', 2L) counts,
+            array(named_struct('name', 'x', 'at', timestamp'2024-11-03 05:30:00Z'), null,
+                named_struct('name', null, 'at', null)) items,
+            x'00ff' cls""")
+    assert orders.select(f.udf(lambda at: at.hour, "int")("at")).first() == (1,)
+    odd.register("unpack")
+    lateral = spark.sql("select u.* from {o}, lateral unpack(at, counts, cls => cls, items => items) u", o=orders)
+    assert lateral.toArrow().to_pylist() == orders.toArrow().to_pylist()
+
+    orders.write.parquet(str(tmp_path / "in"))
+    stream = spark.readStream.schema(orders.schema).parquet(str(tmp_path / "in")).withColumn("k", f.lit(1))
+    one_batch(odd.apply(stream, "relay()", group_by="k"), tmp_path / "checkpoint", tmp_path / "out")
+    assert spark.read.parquet(str(tmp_path / "out")).toArrow().to_pylist() == orders.toArrow().to_pylist()
+
+
 def test_constants(spark, odd, df):
     assert df.select(odd.label("t", prefix="it's ")).first() == ("it's 1",)
     odd.register("label")
@@ -76,7 +95,11 @@ def test_constants(spark, odd, df):
 
 
 def test_mistakes_are_found_on_the_driver(spark, m, df):
+    stream = spark.readStream.format("rate").load().toDF("ts", "n")
+    far = datetime.datetime(2200, 1, 1)
     for mistake, text in {
+        lambda: m.apply(stream, "total(n)"): "foreachBatch",
+        lambda: m.apply(stream, "sessionize()", group_by="n", processing_time=far): "in the future",
         lambda: m.gcd("n"): "do not fit gcd",
         lambda: m.center(): "use apply",
         lambda: m.apply(df, "total(x)"): 'no column "x"',
@@ -108,6 +131,13 @@ def test_keys_that_a_cast_joins_meet(spark, m):
         "k", f.collate("k", "UTF8_LCASE")
     )
     assert sorted(m.apply(names, "total(n)", group_by="k").collect()) == [("A", 2), ("a", 2), ("b", 1)]
+    nested = m.apply(names.withColumn("k", f.array("k")), "total(n)", group_by="k")
+    assert sorted(nested.collect()) == [(["A"], 2), (["a"], 2), (["b"], 1)]
+
+
+def test_numbers_meet_as_a_boolean_key(spark, odd):
+    numbers = spark.range(-5, 5).toDF("k")
+    assert sorted(odd.apply(numbers, "size()", group_by="k").collect()) == [(False, 1), (True, 9)]
 
 
 def test_many_batches_and_partitions(spark, m):

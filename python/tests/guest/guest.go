@@ -80,3 +80,48 @@ func (n *Numbered) Rows(_ udf.Context, _ float64, sales iter.Seq[Sale]) (out []N
 	n.Count.Set(count)
 	return out
 }
+
+// Item is a struct to nest.
+type Item struct {
+	Name *string
+	At   *time.Time
+}
+
+// Order has the nested types, and a name that Python's Row cannot take as a keyword.
+type Order struct {
+	At     time.Time
+	Counts map[string]int64
+	Items  []*Item
+	Cls    []byte
+}
+
+// Unpack gives its arguments as one row.
+//
+//wasmudf:export
+func Unpack(at time.Time, counts map[string]int64, items []*Item, cls []byte) iter.Seq[Order] {
+	return func(yield func(Order) bool) { yield(Order{at, counts, items, cls}) }
+}
+
+// Same gives its argument.
+//
+//wasmudf:export
+func Same(order *Order) *Order { return order }
+
+// Relay gives its rows.
+//
+//wasmudf:export
+type Relay struct{ Seen udf.Value[bool] }
+
+// Rows passes them on.
+func (*Relay) Rows(_ udf.Context, _ int64, orders iter.Seq[Order]) iter.Seq[Order] { return orders }
+
+// Group is a key and its number of rows.
+type Group struct {
+	K    bool
+	Rows int64
+}
+
+// Size counts the rows of a key that many numbers cast to.
+//
+//wasmudf:export
+func Size(key bool, rows udf.Rows[struct{}]) []Group { return []Group{{key, int64(len(rows))}} }

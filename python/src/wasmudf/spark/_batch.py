@@ -9,6 +9,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as f
 
+from .._errors import UsageError
 from .._host import INPUT
 from .._pieces import Batches
 from .._run import Run
@@ -19,6 +20,9 @@ _UNGROUPED = ("scalar", "scalar_iter", "map_iter", "table")
 
 
 def apply_batch(job: Job, frames: Mapping[int, DataFrame], keys: Mapping[int, list[str]]) -> DataFrame:
+    if job.function.eval_type not in _UNGROUPED and any(df.isStreaming for df in frames.values()):
+        # Without keys Spark would allow it, and quietly take each micro-batch for all rows.
+        raise UsageError(f"{job.function.name} needs whole groups, which a stream lacks; apply it in foreachBatch")
     if len(frames) > 1:
         return _apply_paired(job, frames, keys)
     df, flags = frames[INPUT].select(*map(named, job.inputs[INPUT].names)), job.flags

@@ -6,11 +6,14 @@ import itertools
 import math
 import typing
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import pyarrow as pa
-from pyspark.sql import Column, Row
+from pyspark.sql import Column
 from pyspark.sql import functions as f
+from pyspark.sql import types as t
+from pyspark.sql.udtf import AnalyzeArgument, AnalyzeResult
 
 from .._errors import UsageError
 from .._function import Function
@@ -19,7 +22,7 @@ from .._options import quoted
 from .._parcel import Parcel
 from .._pieces import Batches
 from .._run import Run
-from ._types import row_type, to_arrow, to_spark
+from ._types import conform, row_type, schema_of, to_arrow, to_spark
 
 T = TypeVar("T")
 
@@ -64,22 +67,49 @@ def arrow_udf(parcel: Parcel, function: Function, constants: list[str] | None = 
     return f.arrow_udf(body, returns)  # type: ignore[attr-defined, unused-ignore]
 
 
+@dataclass
+class _Analysis(AnalyzeResult):
+    arguments: Sequence[t.DataType] = ()
+
+
 def table_udf(parcel: Parcel, function: Function) -> Any:
     """Spark allows a lateral join only with a function that it calls row by row."""
     call = _Call(parcel, function, None)
     returns = row_type(pa.schema(function.result))
+    output = schema_of(returns)
 
     class Table:
+        # Python values do not tell their types: a timestamp comes without a zone, and a map like a struct.
+        @staticmethod
+        def analyze(*args: AnalyzeArgument, **keywords: AnalyzeArgument) -> AnalyzeResult:
+            return _Analysis(returns, arguments=[arg.dataType for arg in call.in_order(args, keywords)])
+
+        def __init__(self, analysis: _Analysis) -> None:
+            self._types = [(kind, to_arrow(kind)) for kind in analysis.arguments]
+
         def eval(self, *args: object, **keywords: object) -> Iterator[tuple[object, ...]]:
-            for batch in call.run([[pa.array([_plain(value)]) for value in call.in_order(args, keywords)]]):
-                yield from zip(*(values.to_pylist() for values in batch.columns), strict=True)
+            values = zip(call.in_order(args, keywords), self._types, strict=True)
+            for batch in call.run([[pa.array([_plain(value, spark)], arrow) for value, (spark, arrow) in values]]):
+                for row in conform(batch, output).to_pylist():
+                    yield _plain(row, returns)
 
-    return f.udtf(Table, returnType=returns, useArrow=False)
+    return f.udtf(Table, useArrow=False)
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, Row):
-        return value.asDict(recursive=True)
+def _plain(value: Any, kind: t.DataType) -> Any:
+    """Turns a value of Spark's or PyArrow's into one that both read alike."""
+    if value is None:
+        return None
+    if isinstance(kind, t.TimestampType):
+        return value.astimezone(datetime.timezone.utc)  # Spark's are in local time, which PyArrow takes for UTC
+    if isinstance(kind, t.StructType):
+        parts = value.values() if isinstance(value, dict) else value
+        return tuple(_plain(part, field.dataType) for part, field in zip(parts, kind, strict=True))
+    if isinstance(kind, t.ArrayType):
+        return [_plain(item, kind.elementType) for item in value]
+    if isinstance(kind, t.MapType):
+        entries = value.items() if isinstance(value, dict) else value
+        return {_plain(key, kind.keyType): _plain(item, kind.valueType) for key, item in entries}
     return value
 
 

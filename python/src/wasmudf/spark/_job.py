@@ -70,6 +70,10 @@ def key_columns(df: DataFrame, names: list[str], function: Function) -> list[tup
         declared = to_spark(function.keys[i]) if function.keys else kind
         if isinstance(declared, t.NumericType) and declared != kind:
             kind, key = declared, key.try_cast(declared)
+        elif isinstance(declared, t.BooleanType) and isinstance(kind, t.NumericType):
+            kind, key = declared, key != 0
+        elif isinstance(kind, t.StructType | t.ArrayType):
+            key = key.cast(to_spark(to_arrow(kind)))  # which drops the collations inside
         elif isinstance(kind, t.StringType):
             if not isinstance(declared, t.StringType | t.BinaryType | t.NullType):
                 kind, key = declared, key.try_cast(declared)

@@ -6,6 +6,7 @@ names and types that are given here, so they cannot change.
 """
 
 import itertools
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -38,8 +39,10 @@ def apply_streaming(job: Job, frames: Mapping[int, DataFrame], options: Options,
     mode, fixed_time = "None", None
     if column := options.get("event_time"):
         mode, df = "EventTime", df.withWatermark(column, f"{job.plan.watermark_delay} milliseconds")
-    elif time := options.get("processing_time"):
-        mode, fixed_time = "ProcessingTime", None if time == "now" else job.plan.processing_time
+    elif clock := options.get("processing_time"):
+        mode, fixed_time = "ProcessingTime", None if clock == "now" else job.plan.processing_time
+        if fixed_time is not None and fixed_time > time.time() * 1000:
+            raise UsageError("in a stream, processing_time cannot be in the future, as Spark's clock wakes the timers")
     if INITIAL in frames:
         # One row for each key makes its initial state one run.
         rows = f.struct(*map(named, job.inputs[INITIAL].names)).alias(_INITIAL_ROWS)
@@ -116,7 +119,8 @@ class _Processor(StatefulProcessor):
             fixed = self._fixed_time
             key["ProcessingTime"] = times.getCurrentProcessingTimeInMs() if fixed is None else fixed
         run = Run(self._job.parcel.shared_pool(), self._flags, inputs, bytes(pack), Key=key)
-        output = [Row(**row) for batch in run.batches() for row in conform(batch, self._output).to_pylist()]
+        make = Row(*self._output.names)  # keywords would not do for a column named cls
+        output = [make(*row.values()) for batch in run.batches() for row in conform(batch, self._output).to_pylist()]
 
         wake = run.wake
         if wake is not None and wake == firing:
