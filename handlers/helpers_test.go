@@ -35,7 +35,7 @@ func eachEngine(t *testing.T, test func(r rig)) {
 
 func eachEngineWith(t *testing.T, guest string, limits runtime.Limits, test func(r rig)) {
 	testkit.EachEngine(t, func(t *testing.T, engine string) {
-		test(rig{t, testkit.Load(t, engine, guest, limits), testkit.Allocator(t)})
+		test(rig{t, testkit.Load(t, engine, guest, limits), testkit.DirtyAllocator(t)})
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/files"
 )
 
@@ -17,6 +18,7 @@ func (j job) stream(ctx context.Context, plan handlers.Plan) (sample, error) {
 	} else {
 		plan.Keep = []string{}
 	}
+	plan.Allocator = arrays.Recycler{}
 	var guest time.Duration
 	s, err := timed(func() error {
 		input, err := files.Open(ctx, j.Input, files.ReadOptions{})
@@ -35,6 +37,9 @@ func (j job) stream(ctx context.Context, plan handlers.Plan) (sample, error) {
 			return err
 		}
 		defer result.Release()
+		if err := files.Narrow(input, result.InputColumns()); err != nil {
+			return err
+		}
 		if err := writeResult(j.Output, result); err != nil {
 			return err
 		}

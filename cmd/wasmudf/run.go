@@ -80,6 +80,9 @@ func (a *app) run(ctx context.Context, f *runFlags) (err error) {
 		_ = result.Close()
 	}()
 
+	if err := files.Narrow(input, result.InputColumns()); err != nil {
+		return err
+	}
 	if result.Replayed() {
 		a.note("batch %d is already committed, so nothing was run or written", f.state.batchID)
 		return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/calls"
 	"github.com/wasmudf/wasmudf/internal/files"
 )
@@ -139,6 +140,7 @@ func (f *runFlags) plan(lookup calls.Lookup) (handlers.Plan, error) {
 		NullOnError:  f.onError == "null",
 		State:        f.state.state,
 		BatchRows:    int(f.batchRows),
+		Allocator:    arrays.Recycler{},
 	}
 	if f.sorted {
 		plan.KeyOrder = handlers.Sorted

@@ -26,7 +26,7 @@ const (
 	fieldName, fieldChildren, fieldMetadata                              = 0, 5, 6
 	pairKey, pairValue                                                   = 0, 1
 	dictionaryData                                                       = 1
-	batchBuffers, batchVariadicCounts                                    = 2, 4
+	batchLength, batchNodes, batchBuffers, batchVariadicCounts           = 0, 1, 2, 4
 	footerSchema, footerDictionaries, footerBatches                      = 1, 2, 3
 )
 

@@ -22,6 +22,9 @@ var (
 )
 
 type streamDecoder struct {
+	source *source
+	// full is the schema before any narrowing.
+	full     *arrow.Schema
 	messages *messageReader
 	batches  *ipc.Reader
 }
@@ -31,15 +34,16 @@ func newStreamDecoder(in *source) (decoder, error) {
 	if in.file != nil {
 		size = in.file.Size()
 	}
-	d := &streamDecoder{messages: &messageReader{in: in, size: size, mem: newRecycler(size)}}
+	d := &streamDecoder{source: in, messages: &messageReader{in: in, size: size, mem: newRecycler(size, false)}}
 	var err error
-	if d.batches, err = ipc.NewReaderFromMessageReader(d.messages, ipc.WithAllocator(d.messages.mem)); err != nil {
+	if d.batches, err = ipc.NewReaderFromMessageReader(d.messages, ipc.WithAllocator(newRecycler(size, true))); err != nil {
 		return nil, d.explain(err)
 	}
+	d.full = d.batches.Schema()
 	return d, nil
 }
 
-func (d *streamDecoder) schema() *arrow.Schema { return d.batches.Schema() }
+func (d *streamDecoder) schema() *arrow.Schema { return d.full }
 func (d *streamDecoder) release()              { d.batches.Release() }
 
 func (d *streamDecoder) next() (arrow.RecordBatch, error) {
@@ -65,11 +69,12 @@ func (d *streamDecoder) explain(err error) error {
 // messageReader cuts a stream into messages. Unlike arrow-go's, it insists on the end marker, and
 // checks sizes before anything is allocated by them. The one ipc.Reader that uses it owns it.
 type messageReader struct {
-	in      io.Reader
-	size    int64 // 0 if unknown
-	mem     memory.Allocator
-	current *ipc.Message
-	err     error
+	in        io.Reader
+	size      int64 // 0 if unknown
+	mem       memory.Allocator
+	narrowing *narrowing // may be nil
+	current   *ipc.Message
+	err       error
 }
 
 func (m *messageReader) Retain() {}
@@ -111,8 +116,13 @@ func (m *messageReader) read() (*ipc.Message, error) {
 	}
 	body := memory.NewResizableBuffer(m.mem)
 	defer body.Release()
-	body.Resize(int(bodySize))
-	if err := readAll(m.in, body.Bytes()); err != nil {
+	if m.narrowing != nil {
+		err = m.narrowing.read(meta, bodySize, body)
+	} else {
+		body.Resize(int(bodySize))
+		err = readAll(m.in, body.Bytes())
+	}
+	if err != nil {
 		return nil, err
 	}
 	return ipc.NewMessage(memory.NewBufferBytes(meta), body), nil
@@ -177,7 +187,7 @@ func newFileDecoder(file *io.SectionReader) (decoder, error) {
 		return nil, err
 	}
 	batches, err := guard(func() (*ipc.FileReader, error) {
-		return ipc.NewFileReader(file, ipc.WithAllocator(newRecycler(file.Size())), ipc.WithBodySizeLimit(file.Size()))
+		return ipc.NewFileReader(file, ipc.WithAllocator(newRecycler(file.Size(), true)), ipc.WithBodySizeLimit(file.Size()))
 	})
 	if err != nil {
 		return nil, damaged("Arrow file", err)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os"
 )
 
@@ -14,6 +15,7 @@ type source struct {
 	*bufio.Reader
 	file    *io.SectionReader // the same bytes, if they can be read in any order
 	closers []io.Closer
+	counted io.LimitedReader
 }
 
 func openSource(ctx context.Context, path string, stdin io.Reader) (*source, error) {
@@ -28,7 +30,8 @@ func openSource(ctx context.Context, path string, stdin io.Reader) (*source, err
 	if f, ok := in.(*os.File); ok {
 		s.file = restOf(f)
 	}
-	s.Reader = bufio.NewReaderSize(contextReader{ctx, in}, headSize)
+	s.counted = io.LimitedReader{R: contextReader{ctx, in}, N: math.MaxInt64}
+	s.Reader = bufio.NewReaderSize(&s.counted, headSize)
 	return s, nil
 }
 
@@ -44,6 +47,9 @@ func restOf(f *os.File) *io.SectionReader {
 	}
 	return io.NewSectionReader(f, at, info.Size()-at)
 }
+
+// consumed is the number of bytes that have been read.
+func (s *source) consumed() int64 { return math.MaxInt64 - s.counted.N - int64(s.Buffered()) }
 
 // peek returns up to n bytes, which are valid until the next read.
 func (s *source) peek(n int) ([]byte, error) {

@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -69,10 +70,41 @@ func rawChanges(out []uint32, data arrow.ArrayData, rows int) []uint32 {
 }
 
 func valueChanges[T comparable](out []uint32, values []T) []uint32 {
-	for row := 1; row < len(values); row++ {
-		if values[row] != values[row-1] {
-			out = append(out, uint32(row))
+	const block = 128
+	for start := 1; start < len(values); start += block {
+		end := min(start+block, len(values))
+		// Within a long group, one wide comparison does a block.
+		if bytes.Equal(arrays.Bytes(values[start:end]), arrays.Bytes(values[start-1:end-1])) {
+			continue
+		}
+		for row := start; row < end; row++ {
+			if values[row] != values[row-1] {
+				out = append(out, uint32(row))
+			}
 		}
 	}
 	return out
+}
+
+// Rising counts the leading rows, of those given, that a quick look shows to have ever greater keys.
+// The first row always counts.
+func Rising(columns []arrow.ArrayData, rows []uint32) int {
+	if len(columns) != 1 || arrays.Nulls(columns[0], 0, columns[0].Len()) > 0 {
+		return 1
+	}
+	switch data := columns[0]; data.DataType().ID() {
+	case arrow.INT32, arrow.DATE32:
+		return rising(arrays.Values[int32](data), rows)
+	case arrow.INT64, arrow.TIMESTAMP:
+		return rising(arrays.Values[int64](data), rows)
+	}
+	return 1
+}
+
+func rising[T int32 | int64](values []T, rows []uint32) int {
+	n := 1
+	for n < len(rows) && values[rows[n-1]] < values[rows[n]] {
+		n++
+	}
+	return n
 }

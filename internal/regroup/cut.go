@@ -72,28 +72,38 @@ func (c *cutter) cut(rows *chunk.Chunk) (unsorted, err error) {
 	encode := keys.NewEncoder(by, nil)
 	c.changes = keys.Changes(append(c.changes[:0], 0), by, rows.Rows)
 	bounds := make([]uint32, 0, len(c.changes)+2)
-	c.firsts = c.firsts[:0]
 	if c.closing != nil {
-		bounds, c.firsts = append(bounds, 0), append(c.firsts, arrays.Run{Source: 1, Len: 1})
+		bounds = append(bounds, 0)
 	}
-	for _, row := range c.changes {
-		c.spare = encode(c.spare[:0], int(row))
+	carried := len(bounds)
+	// Locals spare the loop the collector's write barriers.
+	last, spare := c.last, c.spare
+	for i := 0; i < len(c.changes); i++ {
+		row := c.changes[i]
+		spare = encode(spare[:0], int(row))
+		order := -1
 		if len(bounds) > 0 {
-			order := bytes.Compare(c.last, c.spare)
-			if order == 0 {
-				continue
-			}
-			if order > 0 && c.key.Ascending {
-				unsorted = c.backwards(by, rows, int(row))
-				before := rows.Slice(0, int(row))
-				rows.Release()
-				*rows = *before
-				break
+			order = bytes.Compare(last, spare)
+		}
+		if order > 0 && c.key.Ascending {
+			unsorted = c.backwards(by, rows, int(row))
+			before := rows.Slice(0, int(row))
+			rows.Release()
+			*rows = *before
+			break
+		}
+		if order != 0 {
+			last, spare, bounds = spare, last, append(bounds, row)
+		}
+		if i == 0 {
+			if n := keys.Rising(by, c.changes); n > 1 {
+				bounds, i = append(bounds, c.changes[1:n]...), n-1
+				last = encode(last[:0], int(c.changes[i]))
 			}
 		}
-		c.last, c.spare = c.spare, c.last
-		bounds, c.firsts = append(bounds, row), arrays.AppendRun(c.firsts, 0, int(row), 1)
 	}
+	c.last, c.spare = last, spare
+	c.firsts = firstRows(arrays.AppendRun(c.firsts[:0], 1, 0, carried), bounds[carried:])
 	rows.SetBounds(append(bounds, uint32(rows.Rows)))
 	if rows.Open = true; c.closing != nil {
 		rows.FirstGroup = c.closing.FirstGroup
@@ -116,6 +126,18 @@ func (c *cutter) cut(rows *chunk.Chunk) (unsorted, err error) {
 	c.closing.FirstGroup = rows.EndGroup() - 1
 	c.closing.Keys = arrays.SliceAll(rows.Keys, rows.Groups()-1, rows.Groups())
 	return unsorted, nil
+}
+
+// firstRows appends runs of source 0 that cover the given rows, which ascend.
+func firstRows(runs []arrays.Run, rows []uint32) []arrays.Run {
+	for len(rows) > 0 {
+		n := 1
+		for n < len(rows) && rows[n] == rows[n-1]+1 {
+			n++
+		}
+		runs, rows = append(runs, arrays.Run{Len: int32(n), Start: int(rows[0])}), rows[n:]
+	}
+	return runs
 }
 
 func (c *cutter) backwards(by []arrow.ArrayData, rows *chunk.Chunk, row int) error {

@@ -18,6 +18,21 @@ func Allocator(t testing.TB) memory.Allocator {
 	return mem
 }
 
+// DirtyAllocator is an Allocator whose memory is garbage when it is given out, and again once it is freed.
+func DirtyAllocator(t testing.TB) memory.Allocator { return dirty{Allocator(t)} }
+
+type dirty struct{ memory.Allocator }
+
+func (d dirty) Allocate(size int) []byte { return soil(d.Allocator.Allocate(size)) }
+func (d dirty) Free(b []byte)            { d.Allocator.Free(soil(b)) }
+
+func soil(b []byte) []byte {
+	for i := range b {
+		b[i] = 0xA5
+	}
+	return b
+}
+
 // Array parses a JSON list of values. It is released with the test.
 func Array(t testing.TB, mem memory.Allocator, dt arrow.DataType, values string) arrow.Array {
 	t.Helper()
