@@ -3,7 +3,7 @@
 
 use std::hint::black_box;
 
-use wasmudf::{Context, Row, State, Text, Value, export};
+use wasmudf::{Binary, Context, Row, State, Text, Value, export};
 
 #[derive(Row)]
 struct Count {
@@ -15,7 +15,7 @@ struct Count {
 struct Inner {
     col_0: i32,
     col_1: Text,
-    col_2: Vec<u8>,
+    col_2: Binary,
 }
 
 fn count<R>(rows: impl Iterator<Item = R>) -> i32 {
@@ -131,7 +131,7 @@ row_functions! {
 }
 
 row_functions! {
-    Mixed { col_1: i32, col_2: Text, col_3: Vec<u8>, col_4: bool, col_5: i32, }
+    Mixed { col_1: i32, col_2: Text, col_3: Binary, col_4: bool, col_5: i32, }
     CountMixed CountMixedInit IdentityMixed IdentityMixedInit RebuildMixed RebuildMixedInit
 }
 

@@ -75,8 +75,8 @@ pub fn row(item: TokenStream) -> Result<TokenStream> {
 
                 #[inline(always)]
                 fn write(&self, __to: &mut $sdk::Builder) -> usize {
-                    __to.end_row();
-                    1 $write
+                    let (__fields, __row) = __to.begin_row();
+                    unsafe { 1 $write }
                 }
 
                 #[inline]
@@ -119,7 +119,7 @@ pub fn row(item: TokenStream) -> Result<TokenStream> {
         cursors = all("<$ty as ::wasmudf::Type>::Cursor,"),
         declare = all("::wasmudf::Field::of::<$ty>($name),"),
         open = all("<$ty as ::wasmudf::Type>::open(__array.child($i)),"),
-        write = all("+ <$ty as ::wasmudf::Type>::write(&self.$ident, __to.child($i))"),
+        write = all("+ <$ty as ::wasmudf::Type>::write_field(&self.$ident, &mut *__fields.add($i), __row)"),
         encode = all("<$ty as ::wasmudf::Type>::encode(&self.$ident, __to);"),
         readable = all("$ty: $sdk::Read<'__batch>,"),
         read = all("$ident: <$ty as $sdk::Read<'__batch>>::read(__cursor.$i, __row, __owner),"),

@@ -26,6 +26,11 @@ impl Buffer {
         self.lines.as_ptr().cast()
     }
 
+    #[inline]
+    pub fn as_mut_ptr(&mut self) -> *mut u8 {
+        self.lines.as_mut_ptr().cast()
+    }
+
     pub fn clear(&mut self) {
         self.len = 0;
     }
@@ -48,10 +53,27 @@ impl Buffer {
         at
     }
 
-    #[inline]
+    /// Short values are copied here, since `memory.copy` is a call into the engine.
+    #[inline(always)]
     pub fn extend(&mut self, bytes: &[u8]) {
+        let (from, len) = (bytes.as_ptr(), bytes.len());
+        let to = self.advance(len);
         // SAFETY: `advance` made room, in memory that the shared slice cannot overlap.
-        unsafe { self.advance(bytes.len()).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) }
+        unsafe {
+            if len < 8 {
+                if len >= 4 {
+                    copy_ends::<u32>(from, to, len);
+                } else if len > 0 {
+                    (*to, *to.add(len / 2), *to.add(len - 1)) = (*from, *from.add(len / 2), *from.add(len - 1));
+                }
+            } else if len <= 16 {
+                copy_ends::<u64>(from, to, len);
+            } else if len <= 32 {
+                copy_ends::<u128>(from, to, len);
+            } else {
+                to.copy_from_nonoverlapping(from, len);
+            }
+        }
     }
 
     #[cold]
@@ -60,5 +82,17 @@ impl Buffer {
         self.lines.reserve(needed.div_ceil(size_of::<Line>()) - self.lines.len());
         // SAFETY: a line may be uninitialised.
         unsafe { self.lines.set_len(self.lines.capacity()) }
+    }
+}
+
+/// Copies the first and the last `T` of `len` bytes.
+///
+/// # Safety
+/// Both pointers must be good for `len` bytes, which is at least the size of `T`.
+#[inline(always)]
+unsafe fn copy_ends<T>(from: *const u8, to: *mut u8, len: usize) {
+    for at in [0, len - size_of::<T>()] {
+        // SAFETY: the bytes are within `len`.
+        unsafe { to.add(at).cast::<T>().write_unaligned(from.add(at).cast::<T>().read_unaligned()) }
     }
 }

@@ -6,11 +6,24 @@ use crate::field::{Field, Layout};
 use crate::types::Primitive;
 use std::ptr::null;
 
+/// The size of a `Decimal`.
+const WIDEST_PRIMITIVE: usize = 16;
+
+#[inline]
+fn offset(end: usize) -> i32 {
+    i32::try_from(end).expect("a column is larger than 2 GiB")
+}
+
 /// An array being built. `Type::write` knows which of its methods suit a type.
+///
+/// A struct makes room in all its fields at once, and they `set` their values with no check and no
+/// count. Such a field's length lags until the struct calls `count_fields`.
 pub struct Builder {
     layout: Layout,
     nullable: bool,
     len: usize,
+    /// For a struct, how many rows its fields have room for.
+    room: usize,
     null_count: usize,
     /// Reaches only to the last null, so that valid rows cost nothing.
     validity: Vec<u8>,
@@ -29,6 +42,7 @@ impl Builder {
             layout: field.layout(),
             nullable: field.nullable,
             len: 0,
+            room: 0,
             null_count: 0,
             validity: Vec::new(),
             bits: Vec::new(),
@@ -52,6 +66,85 @@ impl Builder {
         &mut self.children[index]
     }
 
+    /// Adds a row to a struct, and gives its fields and its index. Each field must then get one
+    /// `Type::write_field`.
+    #[inline(always)]
+    pub fn begin_row(&mut self) -> (*mut Builder, usize) {
+        let row = self.len;
+        if row >= self.room {
+            self.grow_fields();
+        }
+        self.len = row + 1;
+        (self.children.as_mut_ptr(), row)
+    }
+
+    #[cold]
+    fn grow_fields(&mut self) {
+        self.count_fields();
+        // The buffers grow by doubling, so small steps here cost little and waste nothing.
+        let more = self.len.clamp(4, 1024);
+        for field in &mut self.children {
+            match field.layout {
+                Layout::Fixed(width) if width <= WIDEST_PRIMITIVE => _ = field.values.reserve(more * width),
+                Layout::Bits => field.bits.reserve(more.div_ceil(8)),
+                Layout::Bytes => field.offsets.reserve(more),
+                _ => {}
+            }
+        }
+        self.room = self.len + more;
+    }
+
+    /// Counts the values that a struct's fields have `set`.
+    #[inline]
+    fn count_fields(&mut self) {
+        if self.room == 0 {
+            return;
+        }
+        let len = self.len;
+        for field in self.children.iter_mut().filter(|field| field.len < len) {
+            match field.layout {
+                Layout::Fixed(width) => _ = field.values.advance((len - field.len) * width),
+                // SAFETY: every row's bit has been set.
+                Layout::Bits => unsafe { field.bits.set_len(len.div_ceil(8)) },
+                // SAFETY: every row's end has been set.
+                Layout::Bytes => unsafe { field.offsets.set_len(len + 1) },
+                _ => unreachable!("other fields count their own rows"),
+            }
+            field.len = len;
+        }
+    }
+
+    /// # Safety
+    /// This must be a field of type `T`, and `row` what its struct's `begin_row` has just given.
+    #[inline(always)]
+    pub(crate) unsafe fn set<T: Primitive>(&mut self, row: usize, value: T) {
+        const { assert!(size_of::<T>() <= WIDEST_PRIMITIVE) };
+        // SAFETY: the struct made room for the row.
+        unsafe { self.values.as_mut_ptr().cast::<T>().add(row).write(value) }
+    }
+
+    /// # Safety
+    /// As for `set`.
+    #[inline(always)]
+    pub(crate) unsafe fn set_bool(&mut self, row: usize, value: bool) {
+        // SAFETY: the struct made room for the row, and a byte's first row has initialised it.
+        unsafe {
+            let byte = self.bits.as_mut_ptr().add(row / 8);
+            let earlier = if row.is_multiple_of(8) { 0 } else { *byte };
+            byte.write(earlier | u8::from(value) << (row % 8));
+        }
+    }
+
+    /// # Safety
+    /// As for `set`.
+    #[inline(always)]
+    pub(crate) unsafe fn set_bytes(&mut self, row: usize, bytes: &[u8]) {
+        let end = offset(self.values.len() + bytes.len());
+        self.values.extend(bytes);
+        // SAFETY: the struct made room for the row.
+        unsafe { self.offsets.as_mut_ptr().add(row + 1).write(end) }
+    }
+
     /// Ends a struct or a fixed-size list whose children have been written.
     #[inline]
     pub fn end_row(&mut self) {
@@ -65,8 +158,8 @@ impl Builder {
     }
 
     #[inline]
-    fn end_at(&mut self, offset: usize) {
-        self.offsets.push(i32::try_from(offset).expect("a column is larger than 2 GiB"));
+    fn end_at(&mut self, end: usize) {
+        self.offsets.push(offset(end));
         self.len += 1;
     }
 
@@ -130,6 +223,7 @@ impl Builder {
                 self.end_row();
             }
             Layout::Nested(each) => {
+                self.count_fields();
                 for child in &mut self.children {
                     for _ in 0..each {
                         if child.nullable { child.push_null() } else { child.push_zero() }
@@ -204,6 +298,7 @@ impl Builder {
                     sum + size
                 }),
                 Layout::Nested(each) => {
+                    self.count_fields();
                     self.len += len;
                     let children = self.children.iter_mut().enumerate();
                     children.map(|(i, child)| child.append(array.child(i), start * each, len * each)).sum()
@@ -214,6 +309,7 @@ impl Builder {
 
     /// The rows so far. The array is good until the builder is changed or moved.
     pub(crate) fn finish(&mut self) -> &ArrowArray {
+        self.count_fields();
         let mut validity = null();
         if self.null_count > 0 {
             self.validity.resize(self.len.div_ceil(8), 0xff);

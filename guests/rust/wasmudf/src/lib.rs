@@ -37,7 +37,7 @@ pub use field::{Field, SchemaError};
 pub use log::{Level, log};
 pub use rows::{RowIter, Rows};
 pub use state::{List, Map, Value};
-pub use types::{Date, Decimal, Duration, Element, Owned, Primitive, Row, Text, Timestamp, Type};
+pub use types::{Binary, Date, Decimal, Duration, Element, Owned, Primitive, Row, Text, Timestamp, Type};
 pub use wasmudf_macros::{Row, State, export};
 
 /// What the macros' output calls. It may change in any version.

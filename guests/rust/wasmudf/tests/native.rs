@@ -1,7 +1,7 @@
 //! Views, state and exported functions, used with no host.
 
 use std::collections::BTreeMap;
-use wasmudf::{Batch, Column, Context, List, Map, Row, Rows, Text, Timestamp, Value};
+use wasmudf::{Batch, Binary, Column, Context, List, Map, Row, Rows, Text, Timestamp, Value};
 
 #[derive(Clone, Debug, PartialEq, Row)]
 struct Order {
@@ -44,6 +44,37 @@ fn rows_come_back_as_they_went_in() {
     assert_eq!(Rows::<Order>::from_columns(rows.columns()).iter().collect::<Vec<_>>(), orders());
     let note = rows.into_iter().next().and_then(|order| order.note);
     assert_eq!(note.as_deref(), Some("rush"), "a Text outlives its rows");
+}
+
+#[derive(Clone, Debug, PartialEq, Row)]
+struct Part {
+    small: i8,
+    flag: bool,
+    text: Text,
+    bytes: Binary,
+}
+
+#[derive(Clone, Debug, PartialEq, Row)]
+struct Whole {
+    part: Part,
+    maybe: Option<Part>,
+    many: Vec<Part>,
+}
+
+/// Fields are counted late, so nulls must find their place among them as the buffers grow.
+#[test]
+fn fields_of_every_length_stay_in_step_with_nulls() {
+    let part = |n: usize| Part {
+        small: n as i8,
+        flag: n.is_multiple_of(3),
+        text: ('0'..).take(n % 41).collect::<String>().into(),
+        bytes: (0..n % 37).map(|i| (n + i) as u8).collect::<Vec<_>>().into(),
+    };
+    let whole = |n| Whole { part: part(n), maybe: (n % 13 > 1).then(|| part(n)), many: (0..n % 4).map(part).collect() };
+    let rows: Rows<Whole> = (0..3000).map(whole).collect();
+    assert!(rows.iter().eq((0..3000).map(whole)));
+    let parts: Rows<Part> = (0..5).map(part).collect();
+    assert_eq!(parts.columns().3.get(2), Some(&[2, 3][..]));
 }
 
 #[test]

@@ -25,7 +25,7 @@ impl Source<'_> {
 #[diagnostic::on_unimplemented(
     message = "wasmudf cannot pass `{Self}` to a function as columns or items",
     label = "unsupported type",
-    note = "use numbers, bool, str in a Column, Text, String, Date, Timestamp, Duration, Decimal, or a Vec or map of them",
+    note = "use numbers, bool, str in a Column, Text, String, Binary, Date, Timestamp, Duration, Decimal, or a Vec or map of them",
     note = "an item may outlive its batch: use Text or String for &str, and Vec for a slice",
     note = "for a struct of your own, add #[derive(wasmudf::Row)]"
 )]

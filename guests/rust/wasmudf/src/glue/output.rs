@@ -161,18 +161,18 @@ impl Call {
         &self,
         result: Result<impl Iterator<Item = Result<P, impl Display>>, impl Display>,
     ) {
-        let mut pieces = match result {
+        let pieces = match result {
             Ok(pieces) => pieces,
             Err(error) => return self.report(&error),
         };
-        pieces.all(|piece| match piece {
-            // SAFETY: the contract is the same.
-            Ok(piece) => unsafe { piece.put(self) },
-            Err(error) => {
-                self.report(&error);
-                false
+        for piece in pieces {
+            match piece {
+                // SAFETY: the contract is the same.
+                Ok(piece) if unsafe { piece.put(self) } => {}
+                Ok(_) => break,
+                Err(error) => return self.report(&error),
             }
-        });
+        }
     }
 
     #[cold]
@@ -207,7 +207,10 @@ impl<T: Row> Piece for T {
 
     #[inline(always)]
     unsafe fn put(&self, call: &Call) -> bool {
-        call.add(|to| self.write(to))
+        call.add(
+            #[inline(always)]
+            |to| self.write(to),
+        )
     }
 }
 

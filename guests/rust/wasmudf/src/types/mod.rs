@@ -1,10 +1,12 @@
 //! How Rust types are declared, read, written and kept in state.
 
+mod binary;
 mod nested;
 mod primitive;
 mod text;
 mod units;
 
+pub use binary::Binary;
 pub use text::Text;
 pub use units::{Date, Decimal, Duration, Timestamp};
 
@@ -21,7 +23,7 @@ use crate::slice::{Owner, Slice};
 #[diagnostic::on_unimplemented(
     message = "wasmudf has no column type for `{Self}`",
     label = "unsupported type",
-    note = "use bool, i8 to i64, u8 to u64, f32, f64, &str, String, Text, Date, Timestamp, Duration, Decimal, or an Option, Vec, slice, array or map of them",
+    note = "use bool, i8 to i64, u8 to u64, f32, f64, &str, String, Text, Binary, Date, Timestamp, Duration, Decimal, or an Option, Vec, slice, array or map of them",
     note = "for a struct of your own, add #[derive(wasmudf::Row)]"
 )]
 pub unsafe trait Type {
@@ -53,6 +55,14 @@ pub unsafe trait Type {
     /// Appends the value, and gives about how many bytes it took.
     #[doc(hidden)]
     fn write(&self, to: &mut Builder) -> usize;
+
+    /// Like `write`, for a struct's field. `row` must be what its `begin_row` has just given, and
+    /// all of the field's rows must be written by the same type.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn write_field(&self, to: &mut Builder, _row: usize) -> usize {
+        self.write(to)
+    }
 
     /// Appends the value's encoding as state.
     #[doc(hidden)]

@@ -35,6 +35,13 @@ macro_rules! primitives {
                 size_of::<Self>()
             }
 
+            #[inline(always)]
+            unsafe fn write_field(&self, to: &mut Builder, row: usize) -> usize {
+                // SAFETY: the contract is the same.
+                unsafe { to.set(row, *self) };
+                size_of::<Self>()
+            }
+
             #[inline]
             fn encode(&self, to: &mut Vec<u8>) {
                 // SAFETY: a number has no padding.
@@ -103,6 +110,13 @@ unsafe impl Type for bool {
     #[inline]
     fn write(&self, to: &mut Builder) -> usize {
         to.push_bool(*self);
+        1
+    }
+
+    #[inline(always)]
+    unsafe fn write_field(&self, to: &mut Builder, row: usize) -> usize {
+        // SAFETY: the contract is the same.
+        unsafe { to.set_bool(row, *self) };
         1
     }
 

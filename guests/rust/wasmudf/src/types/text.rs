@@ -43,6 +43,13 @@ macro_rules! strings {
                 self.len() + 4
             }
 
+            #[inline(always)]
+            unsafe fn write_field(&self, to: &mut Builder, row: usize) -> usize {
+                // SAFETY: the contract is the same.
+                unsafe { to.set_bytes(row, self.as_bytes()) };
+                self.len() + 4
+            }
+
             #[inline]
             fn encode(&self, to: &mut Vec<u8>) {
                 self.as_bytes().encode(to);
