@@ -4,7 +4,7 @@ FUZZTIME ?= 10m
 SPARK ?= 4.3.0
 VENV = python/.venvs/spark-$(SPARK)
 
-.PHONY: build test test-long test-race test-rust test-flight test-python fuzz lint bench
+.PHONY: build test test-long test-race test-rust test-flight test-python fuzz lint bench bench-spark
 
 build:
 	go build -o wasmudf ./cmd/wasmudf
@@ -50,6 +50,13 @@ lint:
 	$(GOLANGCI_LINT) run
 	GOOS=wasip1 GOARCH=wasm $(GOLANGCI_LINT) run --tests=false ./guests/go/glue/... ./guests/go/udf/...
 
+# Needs cargo, and the packages in bench/requirements.txt. It takes about half an hour.
 bench:
+	$(PYTHON) bench/run.py
+	$(PYTHON) bench/report.py --chart docs/performance.svg > bench/out/tables.md
 	go test ./bench -run '^$$' -bench 'GCD|Refusal|ValueState|Stop|Collector|Noisy|Thousand' -benchtime 5x
 	go test ./bench -run '^$$' -bench 'OneHuge|Unsorted|TenMillion|Cycles' -benchtime 1x -timeout 30m
+
+bench-spark: $(VENV)/ready
+	$(VENV)/bin/pip install --quiet --editable python
+	$(VENV)/bin/python bench/spark.py

@@ -15,7 +15,7 @@ func (c *call) eachBatch(in chunk.Stream) chunk.Stream {
 	if c.planner.inline {
 		return c.spare.eachBatch(in)
 	}
-	return c.evaluate(func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
+	return c.evaluate(taskBatches, func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
 		return in(ctx, func(rows *chunk.Chunk) error {
 			t, err := start(abi.StreamInput)
 			if err != nil {
@@ -31,7 +31,7 @@ func (c *call) eachBatch(in chunk.Stream) chunk.Stream {
 
 // wholeStream runs the guest once, over all chunks.
 func (c *call) wholeStream(in chunk.Stream) chunk.Stream {
-	return c.evaluate(func(_ context.Context, start func(...abi.Stream) (*task, error)) error {
+	return c.evaluate(1, func(_ context.Context, start func(...abi.Stream) (*task, error)) error {
 		t, err := start(abi.StreamInput)
 		if err == nil {
 			// The guest meets the input's error if it reads that far.

@@ -14,7 +14,7 @@ var cogroupedCategory = &category{allows: optionGroups | optionOrder, needs: opt
 // eachPairedStretch is eachStretch for two sides that are merged by key.
 func (c *call) eachPairedStretch(sides [2]regroup.Side) chunk.Stream {
 	p := c.planner
-	return c.evaluate(func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
+	return c.evaluate(1, func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
 		var t *task
 		var batches [2]int
 		put := func(ctx context.Context, side int, groups *chunk.Chunk) error {

@@ -157,7 +157,7 @@ func (f *flow) joinGroups(stream abi.Stream, calls ...*call) {
 
 // eachStretch runs the guest over stretches of groups, each a few batches long.
 func (c *call) eachStretch(in chunk.Stream) chunk.Stream {
-	return c.evaluate(func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
+	return c.evaluate(1, func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
 		var t *task
 		batches := 0
 		put := func(groups *chunk.Chunk) (err error) {

@@ -122,8 +122,8 @@ func (f *flow) blame(c *call, slot int, err error, firstRow int64) error {
 
 // amend edits a copy of a *runtime.Error. Other errors pass unchanged.
 func amend(err error, edit func(*runtime.Error)) error {
-	var e *runtime.Error
-	if !errors.As(err, &e) {
+	e, ok := errors.AsType[*runtime.Error](err)
+	if !ok {
 		return err
 	}
 	copied := *e

@@ -23,6 +23,8 @@ type flow struct {
 	// used marks the input's columns that some stage needs. The rest are never touched.
 	used   []bool
 	stages []func(chunk.Stream) chunk.Stream
+	// limited says that the last stage cuts chunks to size.
+	limited bool
 	// casts remembers the slots that hold another slot in some type.
 	casts map[int][]int
 }
@@ -44,11 +46,16 @@ func (p *planner) readFlow(name string, reader array.RecordReader) *flow {
 	return f
 }
 
-func (f *flow) then(stage func(chunk.Stream) chunk.Stream) { f.stages = append(f.stages, stage) }
+func (f *flow) then(stage func(chunk.Stream) chunk.Stream) {
+	f.stages, f.limited = append(f.stages, stage), false
+}
 
 // limit cuts the chunks to the size of a batch.
 func (f *flow) limit() {
-	f.then(func(s chunk.Stream) chunk.Stream { return s.Limit(f.planner.limits) })
+	if !f.limited {
+		f.then(func(s chunk.Stream) chunk.Stream { return s.Limit(f.planner.limits) })
+		f.limited = true
+	}
 }
 
 // keep drops all columns but those in the given slots.

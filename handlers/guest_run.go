@@ -59,9 +59,10 @@ type cursor struct {
 	finished uint64
 }
 
-// newRun leaves the cursors and the output to its caller.
+// newRun leaves the cursors and the output to its caller. It takes the place of the session's last run.
 func (s *session) newRun(ctx context.Context) *guestRun {
-	return &guestRun{offer: offer{session: s}, call: s.call, ctx: ctx}
+	s.run = guestRun{offer: offer{session: s}, call: s.call, ctx: ctx, batch: s.run.batch}
+	return &s.run
 }
 
 // execute runs the guest until it returns or guestCtx ends.
@@ -278,7 +279,7 @@ func (r *guestRun) Emit(at uint32) (uint32, error) {
 func (r *guestRun) emit(at uint32) error {
 	c := r.call
 	e, err := transfer.ReadEmit(c.planner.Allocator, r.session.instance.Memory(), at, c.emits.Type, c.request.MemoryLimit)
-	if bad := (*runtime.Error)(nil); errors.As(err, &bad) && bad.Row > 0 {
+	if bad, ok := errors.AsType[*runtime.Error](err); ok && bad.Row > 0 {
 		return r.failure(e, int(bad.Row-1), c.broke("its result is invalid: %s", bad.Message))
 	} else if err != nil {
 		return c.broke("what it emitted is malformed: %v", err)

@@ -14,6 +14,9 @@ type upstreamError struct{ error }
 
 // locate adds the function, and the row or key where that is known, to the error of a run.
 func (r *guestRun) locate(err error) error {
+	if err == nil {
+		return nil
+	}
 	if up := (upstreamError{}); errors.As(err, &up) {
 		return up.error
 	}

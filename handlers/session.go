@@ -20,6 +20,7 @@ type session struct {
 	handle   uint32
 	// bound is set while the instance has a handle and has not failed.
 	bound bool
+	run   guestRun
 }
 
 // bind binds the call's first session, once its inputs are planned, and settles its result type.

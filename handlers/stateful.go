@@ -51,7 +51,7 @@ func planStateful(p *planner, c *call, initial chunk.Stream) (output, error) {
 	if err := c.bind(); err != nil {
 		return output{}, err
 	}
-	return c.emitted(p.batch.around(c, c.evaluate(statefulStreams(initial, p.input.stream()))))
+	return c.emitted(p.batch.around(c, c.evaluate(1, statefulStreams(initial, p.input.stream()))))
 }
 
 // statefulStreams makes one task of two streams, whose ordinals run on from the first to the second.

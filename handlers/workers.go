@@ -31,8 +31,9 @@ type dispatcher func(ctx context.Context, start func(...abi.Stream) (*task, erro
 const stopGrace = 20 * time.Millisecond
 
 // evaluate runs the tasks of a dispatcher on as many instances as are of use, and yields their
-// output in task order. Tasks are cut the same for any number of workers.
-func (c *call) evaluate(dispatch dispatcher) chunk.Stream {
+// output in task order. Tasks are cut the same for any number of workers. waiting is how many may
+// be ready before a worker is.
+func (c *call) evaluate(waiting int, dispatch dispatcher) chunk.Stream {
 	return func(ctx context.Context, yield chunk.Yield) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
@@ -40,7 +41,7 @@ func (c *call) evaluate(dispatch dispatcher) chunk.Stream {
 		defer stopGuests()
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, stopGuests) })()
 
-		w := workers{call: c, ctx: ctx, guestCtx: guestCtx, ordered: make(chan *task, c.planner.Workers+1), work: make(chan *task, 1)}
+		w := workers{call: c, ctx: ctx, guestCtx: guestCtx, ordered: make(chan *task, c.planner.Workers+waiting), work: make(chan *task, waiting)}
 		var dispatchErr, err error
 		go func() {
 			dispatchErr = chunk.Guard(func() error { return dispatch(ctx, w.start) })

@@ -105,6 +105,9 @@ func readModule(ctx context.Context, path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return buildGuest(ctx, path)
 	}
+	if ext := filepath.Ext(path); ext == ".go" || ext == ".rs" || ext == ".c" {
+		return nil, usageError("%s is a source file; give its project's folder, or a .wasm file from `wasmudf build`", path)
+	}
 	var wasm []byte
 	f, err := os.Open(path)
 	if err == nil {

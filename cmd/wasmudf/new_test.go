@@ -107,6 +107,7 @@ func TestTypicalMistakes(t *testing.T) {
 			}
 		})
 	}
+	wasmudf(t, "", "inspect", "udfs/udfs.c").wantFailure(t, exitInput, "give its project's folder")
 	for _, mode := range []string{"exe", "c-shared"} {
 		t.Run("plain go build as "+mode, func(t *testing.T) {
 			t.Parallel()

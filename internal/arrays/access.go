@@ -120,7 +120,7 @@ type Parts struct {
 func (p *Parts) Add(size int) []byte {
 	buffer := memory.NewResizableBuffer(p.Mem)
 	buffer.Resize(size)
-	p.Buffers = append(p.Buffers, buffer)
+	p.append(buffer)
 	return buffer.Bytes()
 }
 
@@ -132,7 +132,14 @@ func (p *Parts) AddBitmap(bits int) []byte {
 }
 
 // Skip appends an absent buffer.
-func (p *Parts) Skip() { p.Buffers = append(p.Buffers, nil) }
+func (p *Parts) Skip() { p.append(nil) }
+
+func (p *Parts) append(buffer *memory.Buffer) {
+	if p.Buffers == nil {
+		p.Buffers = make([]*memory.Buffer, 0, 3) // what a string needs
+	}
+	p.Buffers = append(p.Buffers, buffer)
+}
 
 // Finish returns the array, which holds references of its own.
 func (p *Parts) Finish(t arrow.DataType, rows int) *array.Data {

@@ -23,7 +23,11 @@ type Waiter interface {
 
 // Put takes c, and waits for room.
 func (q *Queue) Put(ctx context.Context, c *Chunk, w Waiter) error {
-	extra := min(c.Extra, cap(q.chunks))
+	return q.putWide(ctx, c, c.Extra, w)
+}
+
+func (q *Queue) putWide(ctx context.Context, c *Chunk, extra int, w Waiter) error {
+	extra = min(extra, cap(q.chunks))
 	err := q.put(ctx, c, w)
 	// Nil entries take up the room that a large chunk stands for.
 	for ; extra > 0 && err == nil; extra-- {
@@ -125,8 +129,12 @@ type Pipe struct {
 	cancel context.CancelFunc
 }
 
-// pipeCapacity is enough to hide the hand-off, and little enough to keep memory flat.
-const pipeCapacity = 2
+// A pipe holds many small chunks, so that its two ends seldom wake each other, but only two large ones.
+const (
+	pipeCapacity = 16
+	placeBytes   = 128 << 10
+	mostPlaces   = pipeCapacity / 2
+)
 
 // Start runs s until it ends, ctx is done or the pipe is closed.
 func (s Stream) Start(ctx context.Context) Pipe {
@@ -134,7 +142,9 @@ func (s Stream) Start(ctx context.Context) Pipe {
 	q := NewQueue(pipeCapacity)
 	go func() {
 		q.Finish(Guard(func() error {
-			return s(ctx, func(c *Chunk) error { return q.Put(ctx, c, nil) })
+			return s(ctx, func(c *Chunk) error {
+				return q.putWide(ctx, c, min(c.Size(mostPlaces*placeBytes)/placeBytes, mostPlaces-1)+mostPlaces*c.Extra, nil)
+			})
 		}))
 	}()
 	return Pipe{q, cancel}
