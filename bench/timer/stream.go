@@ -40,7 +40,7 @@ func (j job) stream(ctx context.Context, plan handlers.Plan) (sample, error) {
 		if err := files.Narrow(input, result.InputColumns()); err != nil {
 			return err
 		}
-		if err := writeResult(j.Output, result); err != nil {
+		if err := writeResult(ctx, j.Output, result); err != nil {
 			return err
 		}
 		guest = result.Stats().GuestTime
@@ -50,26 +50,13 @@ func (j job) stream(ctx context.Context, plan handlers.Plan) (sample, error) {
 	return s, err
 }
 
-func writeResult(path string, result *handlers.Result) error {
+func writeResult(ctx context.Context, path string, result *handlers.Result) error {
 	out, err := files.Create(path, nil)
 	if err != nil {
 		return err
 	}
 	defer out.Discard()
-	w, err := files.NewWriter(out, files.ArrowStream, result.Schema())
-	if err != nil {
-		return err
-	}
-	defer w.Abort()
-	for result.Next() {
-		if err := w.Write(result.RecordBatch()); err != nil {
-			return err
-		}
-	}
-	if err := result.Err(); err != nil {
-		return err
-	}
-	if err := w.Close(); err != nil {
+	if err := files.WriteAll(ctx, out, files.ArrowStream, result); err != nil {
 		return err
 	}
 	return out.Commit()

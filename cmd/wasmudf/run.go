@@ -121,7 +121,7 @@ func (a *app) deliver(ctx context.Context, f *runFlags, result *handlers.Result,
 		defer statsOut.Discard()
 	}
 
-	if err := writeResult(ctx, out, f.format, result); err != nil {
+	if err := files.WriteAll(ctx, out, f.format, result); err != nil {
 		return err
 	}
 	if statsOut != nil {
@@ -142,25 +142,4 @@ func (a *app) deliver(ctx context.Context, f *runFlags, result *handlers.Result,
 		return fmt.Errorf("the output is written, but %w", err)
 	}
 	return nil
-}
-
-func writeResult(ctx context.Context, out *files.Output, format files.Format, result *handlers.Result) error {
-	w, err := files.NewWriter(out, format, result.Schema())
-	if err != nil {
-		return err
-	}
-	defer w.Abort()
-	for result.Next() {
-		if err := w.Write(result.RecordBatch()); err != nil {
-			return err
-		}
-	}
-	if err := result.Err(); err != nil {
-		return err
-	}
-	// Ctrl-C also ends the program that feeds a pipe, and text that stops then looks complete.
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return w.Close()
 }

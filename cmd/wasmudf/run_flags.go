@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -146,11 +145,7 @@ func (f *runFlags) plan(lookup calls.Lookup) (handlers.Plan, error) {
 		plan.KeyOrder = handlers.Sorted
 	}
 	for _, text := range f.orderBy {
-		column, descending := strings.CutSuffix(text, ":desc")
-		if !descending {
-			column = strings.TrimSuffix(column, ":asc")
-		}
-		plan.OrderBy = append(plan.OrderBy, handlers.Order{Column: column, Descending: descending})
+		plan.OrderBy = append(plan.OrderBy, calls.Order(text))
 	}
 	for _, text := range f.calls {
 		call, err := calls.Parse(text, lookup)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"io"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -93,11 +92,7 @@ func (c command) plan(m *module) (handlers.Plan, error) {
 		plan.KeyOrder = handlers.Sorted
 	}
 	for _, text := range c.OrderBy {
-		column, descending := strings.CutSuffix(text, ":desc")
-		if !descending {
-			column = strings.TrimSuffix(column, ":asc")
-		}
-		plan.OrderBy = append(plan.OrderBy, handlers.Order{Column: column, Descending: descending})
+		plan.OrderBy = append(plan.OrderBy, calls.Order(text))
 	}
 	for _, text := range c.Calls {
 		call, err := calls.Parse(text, m.Func)

@@ -2,6 +2,7 @@ package files
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -181,4 +182,26 @@ func (r rewrite) apply(batch arrow.RecordBatch, use func(arrow.RecordBatch) erro
 	rewritten := array.NewRecordBatch(r.schema, columns, batch.NumRows())
 	defer rewritten.Release()
 	return use(rewritten)
+}
+
+// WriteAll writes a reader to its end, and does not commit the output.
+func WriteAll(ctx context.Context, out *Output, format Format, rows array.RecordReader) error {
+	w, err := NewWriter(out, format, rows.Schema())
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	for rows.Next() {
+		if err := w.Write(rows.RecordBatch()); err != nil {
+			return err
+		}
+	}
+	if err := rows.Err(); err != nil {
+		return err
+	}
+	// Ctrl-C also ends the program that feeds a pipe, and text that stops then looks complete.
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return w.Close()
 }
