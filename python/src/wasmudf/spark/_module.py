@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
 from pyspark.sql import Column, DataFrame, SparkSession
@@ -76,6 +77,8 @@ class SparkModule:
         """
         given = {INPUT: df, RIGHT: right, INITIAL: initial_state}
         frames = {stream: frame for stream, frame in given.items() if frame is not None}
+        if options.get("processing_time") == "now" and not df.isStreaming:
+            options["processing_time"] = datetime.now().astimezone()  # the same for every task
         # Spark already runs a task on each core.
         run_flags = call_flags(calls) + flags({"workers": 1, **options}, Options.__annotations__)
         job = plan_job(self._module._pool, self._module._parcel, run_flags, frames)
