@@ -1,5 +1,7 @@
 package wasm
 
+import "slices"
+
 // A check takes one step off the countdown, and pays for the instructions up to the next check.
 const (
 	// stepCost is the most instructions that one step pays for.
@@ -25,6 +27,11 @@ type meter struct {
 	labels   []label
 	// scratch is the i32 local that is added to each function.
 	scratch uint32
+	// source is a second one, in a function with a memory.copy.
+	source uint32
+	// unrolled counts the parts of unrolled copies and fills, and unrolledHere those in this function.
+	unrolled, unrolledHere int
+	parts                  []part
 	// unpaid is the cost of the longest path to here from a check.
 	unpaid  int
 	targets []uint32
@@ -86,7 +93,10 @@ func (m *meter) function(i int) {
 	m.decode(i, &m.body)
 	m.body.restructure()
 	m.scratch = m.body.addLocal()
-	m.out, m.unlikely = m.out[:0], m.unlikely[:0]
+	if slices.ContainsFunc(m.body.code, func(in instruction) bool { return in.op == opMemoryCopy }) {
+		m.source = m.body.addLocal()
+	}
+	m.out, m.unlikely, m.unrolledHere = m.out[:0], m.unlikely[:0], 0
 	m.out.count(m.body.groups + 1)
 	m.out.bytes(m.body.declared...)
 	m.out.bytes(byte(m.body.addedLocals), typeI32)
@@ -149,6 +159,10 @@ func (m *meter) translate(i int, in instruction) {
 		m.out.op(opCall, moved(in.value))
 	case opMemoryGrow:
 		m.out.op(opCall, m.growFunc)
+	case opMemoryCopy, opMemoryFill:
+		if !m.unroll(i) {
+			m.copy(in)
+		}
 	case opTableGrow:
 		m.growsTables = true
 		m.copy(in)

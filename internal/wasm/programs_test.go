@@ -103,6 +103,7 @@ func (p *program) statement(depth int) string {
 		"(i32.store8 _ _)", "(global.set 0 _)", "(memory.fill _ _ _)", "(memory.copy _ _ _)", "(memory.init 0 _ (i32.const 0) _)",
 		"(local.set 3 (f64.add (local.get 3) (f64.convert_i32_u _)))", "(local.set 4 (i32x4.add (local.get 4) (i32x4.splat _)))",
 		"(table.set _ (ref.func $g))", "(table.fill _ (ref.func $f) _)", "(memory.copy (i32.const 9) (i32.const 2) (i32.const 16))",
+		"(memory.copy _ _ (i32.const 47))", "(memory.fill _ (i32.const 421) (i32.const 31))",
 	), depth)
 }
 
@@ -179,10 +180,12 @@ func runToEnd(t *testing.T, engine *wasmtime.Engine, bin []byte, fuel uint64, st
 	if trap := (*wasmtime.Trap)(nil); errors.As(err, &trap) && trap.Code() != nil {
 		end.outOfFuel, end.overflowed = *trap.Code() == wasmtime.OutOfFuel, *trap.Code() == wasmtime.StackOverflow
 		end.result = fmt.Sprint("trap ", *trap.Code())
-	} else if err == nil {
-		end.memory = bytes.Clone(instance.GetExport(store, abi.ExportMemory).Memory().UnsafeData(store))
-	} else {
+	} else if err != nil {
 		end.result = "failed"
+		return end
+	}
+	if instance != nil { // a trap must leave the same memory too
+		end.memory = bytes.Clone(instance.GetExport(store, abi.ExportMemory).Memory().UnsafeData(store))
 	}
 	return end
 }

@@ -30,6 +30,8 @@ func sample(t testing.TB) []byte {
 		(func (export "wasmudf_manifest") (export "wasmudf_bind") (result i32) (memory.grow (i32.const 1)))
 		(func (export "wasmudf_close") (param i32)
 			(memory.init $passive (i32.const 0) (i32.const 0) (local.get 0))
+			(memory.copy (local.get 0) (i32.const 0) (i32.const 31))
+			(memory.fill (local.get 0) (i32.const 1) (i32.const 31))
 			(loop (br_if 0 (i32x4.extract_lane 0 (v128.load (local.get 0))))))
 		(func $run (export "wasmudf_run") (param i32 i32) (result i32) (local f64)
 			(loop (local.set 2 (f64.neg (local.get 2))) (br_if 0 (local.get 0)))
@@ -46,7 +48,7 @@ func TestVersionFollowsTheRewrite(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = "8 d3af2baf69e58524"
+	const want = "9 81ccf7082690c629"
 	if got := fmt.Sprintf("%d %.8x", Version, sha256.Sum256(append(out, info.Encode()...))); got != want {
 		t.Errorf("version and digest are %q, want %q: if the rewrite changed, raise Version and record both here", got, want)
 	}

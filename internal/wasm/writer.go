@@ -12,7 +12,9 @@ func (w *writer) bytes(b ...byte) { *w = append(*w, b...) }
 
 func (w *writer) u32(v uint32) { *w = binary.AppendUvarint(*w, uint64(v)) }
 
-func (w *writer) s32(v int32) {
+func (w *writer) s32(v int32) { w.s64(int64(v)) }
+
+func (w *writer) s64(v int64) {
 	for ; v < -0x40 || v >= 0x40; v >>= 7 {
 		w.bytes(byte(v) | 0x80)
 	}
