@@ -72,7 +72,7 @@ func (c *fixedCodec) reader(g *function) reader {
 	r := reader{
 		validity: at + ".Validity",
 		load:     func(array string, _ bool) { g.line("%s.Load(%s)", at, array) },
-		read:     func(dst, i string) { g.line("%s = %s", dst, c.fromStored(g, at+".Values["+i+"]")) },
+		read:     func(dst, i string) { g.line("%s = %s", dst, c.fromStored(g, call(at+".At", i))) },
 	}
 	if c.conversion == nil {
 		r.slice = at + ".Values"
@@ -88,6 +88,19 @@ func (c *fixedCodec) writer(g *function) writer {
 		put:    func(value string) { g.line("%s.Put(%s)", at, c.toStored(g, value, spoilRow)) },
 		pad:    func() { g.line("%s.PutZero()", at) },
 		finish: at + ".Finish()",
+		width:  c.width,
+	}
+}
+
+// fieldWriter is the writer of a struct's field. The struct keeps the variable that holds the row's
+// index in row, and rows is an expression for their number.
+func (c *fixedCodec) fieldWriter(g *function, row *string, rows string) writer {
+	at := g.field("w", "_glue.FieldWriter["+c.stored(g)+"]")
+	return writer{
+		at:     at,
+		put:    func(value string) { g.line("%s.Set(%s, %s)", at, *row, c.toStored(g, value, spoilRow)) },
+		pad:    func() { g.line("%s.SetZero(%s)", at, *row) },
+		finish: call(at+".Finish", rows),
 		width:  c.width,
 	}
 }

@@ -64,16 +64,40 @@ func (c *structCodec) reader(g *function) reader {
 func (c *structCodec) writer(g *function) writer {
 	w := writer{at: g.field("w", "_glue.StructWriter")}
 	var fields []writer
-	var finished []string
+	var finished, indexed []string
+	var row string // the index of the row that is being written
 	for _, codec := range c.codecs {
-		field := codec.writer(g)
+		var field writer
+		if fixed, ok := codec.(*fixedCodec); ok {
+			field = fixed.fieldWriter(g, &row, w.at+".Len()")
+			indexed = append(indexed, field.at)
+		} else {
+			field = codec.writer(g)
+		}
 		fields, finished = append(fields, field), append(finished, field.finish)
 		w.width, w.varying = w.width+field.width, append(w.varying, field.varying...)
 	}
 	w.width = max(w.width, 1) // the host counts every row as a byte at least
 	w.finish = call(w.at+".Finish", finished...)
-	w.put = func(value string) {
+
+	grow := g.local("grow")
+	if len(indexed) > 0 {
+		g.method(grow+"()", func() {
+			g.line("_n := %s.Grow()", w.at)
+			for _, at := range indexed {
+				g.line("%s.Grow(_n)", at)
+			}
+		})
+	}
+	begin := func() {
+		if len(indexed) > 0 {
+			row = g.local("row")
+			g.line("if %s.Full() {\n_s.%s()\n}\n%s := %[1]s.Len()", w.at, grow, row)
+		}
 		g.line("%s.Put()", w.at)
+	}
+	w.put = func(value string) {
+		begin()
 		if len(fields) == 0 {
 			g.line("_ = %s", value)
 		}
@@ -82,7 +106,7 @@ func (c *structCodec) writer(g *function) writer {
 		}
 	}
 	w.pad = func() {
-		g.line("%s.Put()", w.at)
+		begin()
 		for _, field := range fields {
 			field.pad()
 		}

@@ -84,6 +84,7 @@ func (g *Groups) refill() bool {
 
 // fetch reads the next batch that holds the call's group or a later one, and enters that group.
 func (g *Groups) fetch() bool {
+	yieldToCollector()
 	c := g.call
 	g.drop()
 	if g.mode&FlushFirst != 0 {

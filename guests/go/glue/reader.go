@@ -49,6 +49,13 @@ func (r *FixedReader[T]) Load(a Array) {
 	r.Values = unsafe.Slice(buffer[T](a, 1), a.Len())
 }
 
+// At is the value of row i, which must exist. A bounds check would double the cost of a field.
+func (r *FixedReader[T]) At(i int) T { return *element(r.Values, i) }
+
+func element[T any](values []T, i int) *T {
+	return (*T)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(values)), uintptr(i)*unsafe.Sizeof(values[0])))
+}
+
 // BoolReader reads booleans.
 type BoolReader struct {
 	Validity
@@ -109,7 +116,9 @@ func (r *BytesReader) Load(a Array, borrow bool) {
 // Holds reports whether the window holds a span. If not, Slide must come before String or Bytes.
 func (r *BytesReader) Holds(from, to int) bool { return from >= r.start && to <= r.to }
 
-// Slide makes a new window that holds a span.
+// Slide makes a new window that holds a span. It is rare, and inlined it would crowd the row loop.
+//
+//go:noinline
 func (r *BytesReader) Slide(from, to int) {
 	part := r.data[from:max(to, min(from+windowSize, len(r.data)))]
 	window := make([]byte, len(part))
@@ -132,5 +141,6 @@ func (r *BytesReader) Bytes(from, to int) []byte {
 		return []byte{}
 	}
 	r.start = to
-	return unsafe.Slice((*byte)(unsafe.Add(r.window, from-r.from)), to-from)
+	// On WebAssembly, unsafe.Slice is a call.
+	return (*[1 << 31]byte)(unsafe.Add(r.window, from-r.from))[: to-from : to-from]
 }

@@ -2,7 +2,14 @@
 
 package glue
 
-import "unsafe"
+import (
+	"runtime"
+	"unsafe"
+)
+
+// yieldToCollector lets a collection that has begun finish. Nothing preempts a guest, so the
+// collector's goroutine would wait for the end of the run, and slow every store of a pointer till then.
+func yieldToCollector() { runtime.Gosched() }
 
 // blocks reads a stream's blocks.
 type blocks struct {
@@ -77,6 +84,7 @@ func (r *Rows) Close() { r.Turn++ }
 // keeps up with input that comes slowly.
 func (r *Rows) Refill() bool {
 	r.call.Place = NoPlace
+	yieldToCollector()
 	r.open = r.open && r.call.Flush() && r.batches.Next(r.mode&Reuse != 0)
 	if r.open {
 		r.Row, r.End, r.First = 0, r.batches.Rows.Len(), r.batches.First

@@ -89,6 +89,31 @@ func (w *FixedWriter[T]) Finish() Array {
 	return w.finish(rows, 2)
 }
 
+// FieldWriter is a FixedWriter for a struct's field that is never null. The struct counts the rows
+// and checks for room, once for all such fields.
+type FieldWriter[T any] struct {
+	node
+	values []T
+}
+
+// Grow makes room for that many rows in all, which is more than before.
+func (w *FieldWriter[T]) Grow(rows int) { w.values = slices.Grow(w.values, rows-len(w.values))[:rows] }
+
+// Set writes row i, for which there must be room.
+func (w *FieldWriter[T]) Set(i int, v T) { *element(w.values, i) = v }
+
+// SetZero is Set for a row that stands behind a null.
+func (w *FieldWriter[T]) SetZero(i int) {
+	var zero T
+	w.Set(i, zero)
+}
+
+// Finish describes the first rows.
+func (w *FieldWriter[T]) Finish(rows int) Array {
+	w.buffers[1] = addrOfSlice(w.values)
+	return w.finish(rows, 2)
+}
+
 // BoolWriter writes booleans.
 type BoolWriter struct {
 	node
@@ -122,6 +147,16 @@ func (w *BoolWriter) Finish() Array {
 type StructWriter struct {
 	node
 	rows int
+	room int // in its FieldWriters
+}
+
+// Full reports whether its FieldWriters must grow before another row.
+func (w *StructWriter) Full() bool { return w.rows >= w.room }
+
+// Grow returns the number of rows that they must grow to.
+func (w *StructWriter) Grow() int {
+	w.room += min(max(w.room, 16), 1024)
+	return w.room
 }
 
 // Len is the number of waiting rows.
@@ -189,19 +224,22 @@ type BytesWriter struct {
 func (w *BytesWriter) Size() int { return len(w.data) }
 
 // PutBytes adds a row.
-func (w *BytesWriter) PutBytes(b []byte) { w.Put(unsafe.String(unsafe.SliceData(b), len(b))) }
+func (w *BytesWriter) PutBytes(b []byte) { w.put(unsafe.SliceData(b), len(b)) }
 
-// Put adds a row. Short values are moved as words that may overlap, which beats memory.copy.
-func (w *BytesWriter) Put(s string) {
-	at, n := len(w.data), len(s)
+// Put adds a row.
+func (w *BytesWriter) Put(s string) { w.put(unsafe.StringData(s), len(s)) }
+
+// put moves short values as words that may overlap, which beats memory.copy.
+func (w *BytesWriter) put(first *byte, n int) {
+	at := len(w.data)
 	w.starts = append(w.starts, int32(at))
 	if n > 32 || at+n >= cap(w.data) {
-		w.data = append(w.data, s...)
+		w.data = append(w.data, unsafe.String(first, n)...)
 		return
 	}
 	w.data = w.data[:at+n]
 	dst := unsafe.Add(unsafe.Pointer(unsafe.SliceData(w.data)), at)
-	src := unsafe.Pointer(unsafe.StringData(s))
+	src := unsafe.Pointer(first)
 	switch {
 	case n > 16:
 		move[uint64](dst, src, 8)
