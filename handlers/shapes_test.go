@@ -104,7 +104,7 @@ func TestEarlyStopBothWays(t *testing.T) {
 		plan := r.plan("count(-1)", handlers.Plan{Keep: []string{"k"}})
 		out, err := handlers.Run(r.Context(), plan, pairs(1, counting))
 		testkit.Must(r, err)
-		if !out.Next() || !out.Next() {
+		if first := out.Next(); !first || !out.Next() {
 			r.Fatal(out.Err())
 		}
 		testkit.Must(r, out.Close())

@@ -19,7 +19,7 @@ import (
 const stopGrace = 3 * time.Second
 
 // ballast is never touched, so it takes no memory. It keeps a small heap from being collected all the time.
-var ballast []byte
+var ballast []byte //nolint:unused // it only has to exist
 
 func main() {
 	// The heap is mostly rows, which cost the collector nothing to scan. By default it would let

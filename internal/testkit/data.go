@@ -36,7 +36,7 @@ func soil(b []byte) []byte {
 // Array parses a JSON list of values. It is released with the test.
 func Array(t testing.TB, mem memory.Allocator, dt arrow.DataType, values string) arrow.Array {
 	t.Helper()
-	a, _, err := array.FromJSON(mem, dt, strings.NewReader(values), array.WithUseNumber())
+	a, _, err := array.FromJSON(mem, dt, strings.NewReader(values))
 	Must(t, err)
 	t.Cleanup(a.Release)
 	return a
