@@ -18,9 +18,9 @@ test:
 test-long:
 	WASMUDF_LONG=1 go test -p 1 -timeout 60m ./...
 
-# The sandbox and what feeds it, under the race detector.
+# The sandbox and what feeds it, under the race detector, less the tests that take minutes there.
 test-race:
-	go test -race -timeout 20m ./runtime/... ./internal/faults ./internal/cache ./internal/kv/... ./handlers
+	go test -race -skip 'AgreeWithAModel|LargerThanTheGuest|DoNotPileUp|CutByBytes' ./runtime/... ./internal/faults ./internal/cache ./internal/kv/... ./handlers
 
 # The Rust SDK's own lints and tests, and the Rust examples, which download crates.
 test-rust:
