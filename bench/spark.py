@@ -44,9 +44,24 @@ def compare(jobs: dict[str, Callable[[], DataFrame]], want: tuple[int, float], r
         print(f"| {name} | {seconds:.2f} s | {next(iter(best.values())) / seconds:.1f}× |", flush=True)
 
 
+def by_row(spark: SparkSession, m: "wasmudf.spark.SparkModule", bits: int, repeats: int) -> None:
+    def integer(seed: int) -> Column:
+        return f.shiftrightunsigned(f.xxhash64("id", f.lit(seed)), 64 - bits)
+
+    df = spark.range(ROWS, numPartitions=2).select(integer(1).alias("a"), integer(2).alias("b")).cache()
+    a, b = (column.to_numpy() for column in df.toArrow().columns)
+    built_in = f.udf(lambda a, b: math.gcd(a, b), "long")
+    jobs: dict[str, Callable[[], DataFrame]] = {
+        f"{bits} bits, `udf` with Euclid's loop": lambda: df.select(f.udf(euclid, "long")("a", "b").alias("r")),
+        f"{bits} bits, `udf` with `math.gcd`": lambda: df.select(built_in("a", "b").alias("r")),
+        f"{bits} bits, `m.gcd`": lambda: df.select(m.gcd("a", "b").alias("r")),
+    }
+    compare(jobs, (ROWS, np.gcd(a, b).sum()), repeats)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     repeats = parser.parse_args().repeats
     os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
     settings = {
@@ -57,12 +72,9 @@ def main() -> None:
     spark = SparkSession.builder.master("local[2]").config(map=dict(settings)).getOrCreate()
     m = wasmudf.spark.load(spark, GUEST)
 
-    def integer(seed: int) -> Column:
-        return (f.rand(seed) * 1e9).cast("long")
-
-    columns = {"key": f.col("id") % GROUPS, "v": f.rand(1), "w": f.rand(2), "a": integer(3), "b": integer(4)}
+    columns = {"key": f.col("id") % GROUPS, "v": f.rand(1), "w": f.rand(2)}
     df = spark.range(ROWS, numPartitions=2).withColumns(columns).cache()
-    key, v, w, a, b = (column.to_numpy() for column in df.select(*columns).toArrow().columns)
+    key, v, w = (column.to_numpy() for column in df.select(*columns).toArrow().columns)
 
     mean = arrow_udf(weighted_mean, "double")  # type: ignore[call-overload, unused-ignore]
     grouped: dict[str, Callable[[], DataFrame]] = {
@@ -70,12 +82,8 @@ def main() -> None:
         "`m.apply`": lambda: m.apply(df, "weighted_mean(v, w) as r", group_by="key"),
     }
     compare(grouped, (GROUPS, (np.bincount(key, v * w) / np.bincount(key, w)).sum()), repeats)
-    by_row: dict[str, Callable[[], DataFrame]] = {
-        "`udf`, Euclid's loop": lambda: df.select(f.udf(euclid, "long")("a", "b").alias("r")),
-        "`udf`, `math.gcd`": lambda: df.select(f.udf(lambda a, b: math.gcd(a, b), "long")("a", "b").alias("r")),
-        "`m.gcd`": lambda: df.select(m.gcd("a", "b").alias("r")),
-    }
-    compare(by_row, (ROWS, np.gcd(a, b).sum()), repeats)
+    for bits in (63, 30):
+        by_row(spark, m, bits, repeats)
 
 
 if __name__ == "__main__":
