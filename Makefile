@@ -18,9 +18,11 @@ test:
 test-long:
 	WASMUDF_LONG=1 go test -p 1 -timeout 60m ./...
 
-# The sandbox and what feeds it, under the race detector, less the tests that take minutes there.
+# The sandbox and what feeds it, under the race detector. Of the handlers' tests, which take
+# many minutes there, only those about concurrency run.
 test-race:
-	go test -race -skip 'AgreeWithAModel|LargerThanTheGuest|DoNotPileUp|CutByBytes' ./runtime/... ./internal/faults ./internal/cache ./internal/kv/... ./handlers
+	go test -race ./runtime/... ./internal/faults ./internal/cache ./internal/kv/...
+	go test -race ./handlers -run 'Bound|CloseAndCancel|DoNotWait|EarlyStop|Cogroup|ReaderFaults'
 
 # The Rust SDK's own lints and tests, and the Rust examples, which download crates.
 test-rust:
