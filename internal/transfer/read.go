@@ -145,9 +145,6 @@ func ReadEmit(mem memory.Allocator, guest []byte, at uint32, t arrow.DataType, b
 }
 
 func check(rows arrow.ArrayData) error {
-	if id := rows.DataType().ID(); arrow.IsInteger(id) || arrow.IsFloating(id) {
-		return nil // any bits are a number, and the copy has the right size and null count
-	}
 	if err := validate.Array(rows); err != nil {
 		return err
 	}

@@ -1,15 +1,13 @@
 //! Shared bytes.
 
+use super::shared::like_plain;
 use super::{Read, Type, take_counted};
 use crate::abi::ArrowArray;
 use crate::builder::Builder;
 use crate::field::Field;
 use crate::slice::Owner;
-use std::borrow::Borrow;
-use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
+use std::ops::Deref;
 use std::rc::Rc;
-use std::{fmt, ops::Deref};
 
 /// Bytes that are read and cloned with no copy, for rows that cannot borrow a `&[u8]`.
 ///
@@ -93,46 +91,4 @@ impl Default for Binary {
     }
 }
 
-impl Borrow<[u8]> for Binary {
-    fn borrow(&self) -> &[u8] {
-        self
-    }
-}
-
-impl AsRef<[u8]> for Binary {
-    fn as_ref(&self) -> &[u8] {
-        self
-    }
-}
-
-impl<T: AsRef<[u8]> + ?Sized> PartialEq<T> for Binary {
-    fn eq(&self, other: &T) -> bool {
-        **self == *other.as_ref()
-    }
-}
-
-impl Eq for Binary {}
-
-impl PartialOrd for Binary {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for Binary {
-    fn cmp(&self, other: &Self) -> Ordering {
-        (**self).cmp(other)
-    }
-}
-
-impl Hash for Binary {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (**self).hash(state);
-    }
-}
-
-impl fmt::Debug for Binary {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Debug::fmt(&**self, f)
-    }
-}
+like_plain!(Binary, [u8]);

@@ -3,6 +3,7 @@
 mod binary;
 mod nested;
 mod primitive;
+mod shared;
 mod text;
 mod units;
 

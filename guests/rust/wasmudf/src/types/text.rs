@@ -1,13 +1,12 @@
 //! Strings: borrowed, owned and shared.
 
+use super::shared::like_plain;
 use super::{Read, Type, span, take_counted};
 use crate::abi::ArrowArray;
 use crate::builder::Builder;
 use crate::field::Field;
 use crate::slice::Owner;
-use std::borrow::{Borrow, Cow};
-use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
+use std::borrow::Cow;
 use std::rc::Rc;
 use std::{fmt, ops::Deref};
 
@@ -128,49 +127,7 @@ impl Default for Text {
     }
 }
 
-impl Borrow<str> for Text {
-    fn borrow(&self) -> &str {
-        self
-    }
-}
-
-impl AsRef<str> for Text {
-    fn as_ref(&self) -> &str {
-        self
-    }
-}
-
-impl<T: AsRef<str> + ?Sized> PartialEq<T> for Text {
-    fn eq(&self, other: &T) -> bool {
-        **self == *other.as_ref()
-    }
-}
-
-impl Eq for Text {}
-
-impl PartialOrd for Text {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for Text {
-    fn cmp(&self, other: &Self) -> Ordering {
-        (**self).cmp(other)
-    }
-}
-
-impl Hash for Text {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (**self).hash(state);
-    }
-}
-
-impl fmt::Debug for Text {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Debug::fmt(&**self, f)
-    }
-}
+like_plain!(Text, str);
 
 impl fmt::Display for Text {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
