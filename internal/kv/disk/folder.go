@@ -32,6 +32,9 @@ const (
 	unfinished = ".new"
 )
 
+// halfMade is what a crash can leave beside the draft of the format file.
+var halfMade = []string{dataDir, commitsFile, commitsFile + unfinished}
+
 type folder struct {
 	fs  vfs.FS
 	dir string
@@ -53,7 +56,7 @@ func (f folder) holdsState() (bool, error) {
 	// A file system's root has lost+found, and may well be given to hold state.
 	allowed := []string{lockFile, "lost+found"}
 	if slices.Contains(names, formatFile+unfinished) {
-		allowed = append(allowed, formatFile+unfinished, dataDir, commitsFile, commitsFile+unfinished)
+		allowed = append(append(allowed, formatFile+unfinished), halfMade...)
 	}
 	for _, name := range names {
 		if !slices.Contains(allowed, name) {

@@ -114,9 +114,16 @@ func (s *store) open(onlyRead bool) error {
 
 // create publishes the format file last, so that a crash leaves a folder that can be made again.
 func (s *store) create() error {
-	err := s.draft(formatFile, formatPrefix+strconv.Itoa(format))
+	// Only the draft shows that an earlier try's files are ours, and writing it anew first removes it.
+	var err error
+	for _, name := range halfMade {
+		err = errors.Join(err, s.fs.RemoveAll(s.path(name)))
+	}
+	if err = errors.Join(err, s.sync(s.dir)); err == nil {
+		err = s.draft(formatFile, formatPrefix+strconv.Itoa(format))
+	}
 	if err == nil {
-		err = errors.Join(s.sync(s.dir), s.sync(s.fs.PathDir(s.dir)), s.fs.RemoveAll(s.path(dataDir)), s.noteCommits(0))
+		err = errors.Join(s.sync(s.dir), s.sync(s.fs.PathDir(s.dir)), s.noteCommits(0))
 	}
 	if err == nil {
 		s.data, err = openDatabase(s.fs, s.path(dataDir), create, cacheBytes)

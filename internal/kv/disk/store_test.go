@@ -256,3 +256,19 @@ func TestDeletedKeysAreCrossedOnce(t *testing.T) {
 		return nil
 	}))
 }
+
+// diesInCreate stops where vfs.Default's Create has removed the old file, and not yet made the new.
+type diesInCreate struct{ vfs.FS }
+
+func (d diesInCreate) Create(name string, _ vfs.DiskWriteCategory) (vfs.File, error) {
+	return nil, errors.Join(d.Remove(name), errors.New("killed"))
+}
+
+func TestHalfMadeFolderSurvivesASecondCrash(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{formatFile + unfinished, commitsFile, commitsFile + unfinished, dataDir} {
+		testkit.Must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+	}
+	wantState(t, write(dir, Options{FS: diesInCreate{vfs.Default}}, "x"), "killed")
+	testkit.Must(t, write(dir, Options{}, "x"))
+}
