@@ -102,3 +102,20 @@ func Take(mem memory.Allocator, sources []*Chunk, picks []arrays.Run, limits Lim
 
 // Size is about the bytes of c's columns once decoded, or some number above limit.
 func (c *Chunk) Size(limit int) int { return arrays.SizeAll(c.Columns, 0, c.Rows, limit) }
+
+// largestPinned is the size of the largest allocation that the columns keep alive. An IPC reader's
+// columns are slices of one, which holds the unused columns too.
+func largestPinned(columns []arrow.ArrayData) (size int) {
+	for _, column := range columns {
+		if column == nil {
+			continue
+		}
+		for _, buffer := range column.Buffers() {
+			for ; buffer != nil; buffer = buffer.Parent() {
+				size = max(size, buffer.Len())
+			}
+		}
+		size = max(size, largestPinned(column.Children()))
+	}
+	return size
+}

@@ -143,7 +143,8 @@ func (s Stream) Start(ctx context.Context) Pipe {
 	go func() {
 		q.Finish(Guard(func() error {
 			return s(ctx, func(c *Chunk) error {
-				return q.putWide(ctx, c, min(c.Size(mostPlaces*placeBytes)/placeBytes, mostPlaces-1)+mostPlaces*c.Extra, nil)
+				size := max(c.Size(mostPlaces*placeBytes), largestPinned(c.Columns))
+				return q.putWide(ctx, c, min(size/placeBytes, mostPlaces-1)+mostPlaces*c.Extra, nil)
 			})
 		}))
 	}()
