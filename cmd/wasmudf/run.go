@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
-
 	"github.com/wasmudf/wasmudf/handlers"
 	"github.com/wasmudf/wasmudf/handlers/state/pebble"
 	"github.com/wasmudf/wasmudf/internal/files"
@@ -47,20 +45,11 @@ func (a *app) run(ctx context.Context, f *runFlags) (err error) {
 	}
 
 	start := time.Now()
-	input, err := files.Open(ctx, f.input, files.ReadOptions{Format: f.inputFormat, Stdin: a.stdin})
+	in, err := a.openInputs(ctx, f, mod.Func, &plan, nil)
 	if err != nil {
 		return err
 	}
-	defer input.Release()
-	for reader, name := range map[*array.RecordReader]string{&plan.Right: f.right, &plan.InitialState: f.initialState} {
-		if name == "" {
-			continue
-		}
-		if *reader, err = files.Open(ctx, name, files.ReadOptions{Stdin: a.stdin}); err != nil {
-			return err
-		}
-		defer (*reader).Release()
-	}
+	defer in.release()
 
 	if f.state.dir != "" {
 		if plan.State.Store, err = pebble.Open(f.state.dir); err != nil {
@@ -70,7 +59,7 @@ func (a *app) run(ctx context.Context, f *runFlags) (err error) {
 	}
 
 	bindStart := time.Now()
-	result, err := handlers.Run(ctx, plan, input)
+	result, err := handlers.Run(ctx, plan, in.main)
 	if err != nil {
 		return err
 	}
@@ -80,8 +69,12 @@ func (a *app) run(ctx context.Context, f *runFlags) (err error) {
 		_ = result.Close()
 	}()
 
-	if err := files.Narrow(input, result.InputColumns()); err != nil {
+	notes, err := in.narrow(result.InputColumns())
+	if err != nil {
 		return err
+	}
+	for _, note := range notes {
+		a.note("%s", files.Printable(note))
 	}
 	if result.Replayed() {
 		a.note("batch %d is already committed, so nothing was run or written", f.state.batchID)

@@ -30,6 +30,7 @@ type runFlags struct {
 	batchRows, workers                   count
 	groupMemory                          byteSize
 
+	text    textFlags
 	state   stateFlags
 	sandbox sandbox
 }
@@ -57,6 +58,7 @@ or - for standard input. A CALL looks like this, and calls can nest:
 		},
 	}
 	f.addFlags(cmd)
+	f.text.addFlags(cmd)
 	return cmd
 }
 

@@ -28,6 +28,8 @@ type ReadOptions struct {
 	Stdin io.Reader
 	// StdinName is what messages call it. The default is "standard input".
 	StdinName string
+	// Meter, if set, follows the reading.
+	Meter *Meter
 }
 
 // A decoder reads one format.
@@ -83,7 +85,7 @@ type reader struct {
 }
 
 func (r *reader) open(path string, options ReadOptions) (err error) {
-	if r.source, err = openSource(r.ctx, path, options.Stdin); err != nil {
+	if r.source, err = openSource(r.ctx, path, options); err != nil {
 		return err
 	}
 	magic, err := r.source.peek(magicSize)

@@ -18,8 +18,8 @@ type source struct {
 	counted io.LimitedReader
 }
 
-func openSource(ctx context.Context, path string, stdin io.Reader) (*source, error) {
-	s, in := &source{}, stdin
+func openSource(ctx context.Context, path string, options ReadOptions) (*source, error) {
+	s, in := &source{}, options.Stdin
 	if path != "-" {
 		f, err := os.Open(path)
 		if err != nil {
@@ -28,7 +28,10 @@ func openSource(ctx context.Context, path string, stdin io.Reader) (*source, err
 		s.closers, in = append(s.closers, f), f
 	}
 	if f, ok := in.(*os.File); ok {
-		s.file = restOf(f)
+		s.file = options.Meter.watch(restOf(f))
+	}
+	if s.file != nil {
+		in = io.NewSectionReader(s.file, 0, s.file.Size())
 	}
 	s.counted = io.LimitedReader{R: contextReader{ctx, in}, N: math.MaxInt64}
 	s.Reader = bufio.NewReaderSize(&s.counted, headSize)
