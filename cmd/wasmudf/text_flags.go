@@ -1,8 +1,65 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/wasmudf/wasmudf/internal/textfile"
+)
 
 // textFlags are the flags of run that say how text files are read.
-type textFlags struct{}
+type textFlags struct {
+	options textfile.Options
+	asText  []string
+}
 
-func (f *textFlags) addFlags(*cobra.Command) {}
+func (f *textFlags) addFlags(cmd *cobra.Command) {
+	o, flags := &f.options, cmd.Flags()
+	flags.Func("encoding", "the `NAME` of a text file's encoding, such as utf-16le or shift_jis (default: UTF-8, else Windows-1252)", func(name string) (err error) {
+		if o.Encoding, err = htmlindex.Get(name); err != nil {
+			return errors.New("it must be the name of an encoding, such as utf-8, utf-16le, windows-1251 or shift_jis")
+		}
+		return nil
+	})
+	flags.Func("delimiter", "the `CHARACTER` between a text file's fields, or tab (default: a comma, tab, semicolon or bar)", func(text string) error {
+		if text == "tab" || text == `\t` {
+			text = "\t"
+		}
+		if len(text) != 1 || !textfile.CanDelimit(text[0]) {
+			return errors.New("it must be tab, or one ASCII character that is no quote or line end")
+		}
+		o.Delimiter = text[0]
+		return nil
+	})
+	flags.BoolVar(&o.NoQuotes, "no-quotes", false, "double quotes in a text file are part of the values")
+	flags.Func("header-line", "the line `N` that names a text file's columns; with 0 they are column1, column2 and so on", fromZero(&o.HeaderLine))
+	flags.Func("footer-rows", "leave out the last `N` rows of a text file, such as its totals", fromZero(&o.FooterRows))
+	flags.Var(oneOf(&o.BlankRows, textfile.SkipBlank, textfile.NullBlank), "blank-rows", "what becomes of a text file's rows that have no values")
+	flags.BoolFunc("trim", "remove the spaces around unquoted text (default: if the header has them)", func(text string) error {
+		trim, err := strconv.ParseBool(text)
+		if err != nil {
+			return errors.New("it must be true or false")
+		}
+		o.Trim = &trim
+		return nil
+	})
+	flags.Var(oneOf(&o.Decimal, textfile.Point, textfile.Comma), "decimal", "the decimal mark of a text file's numbers")
+	flags.Var(oneOf(&o.DateOrder, textfile.DayFirst, textfile.MonthFirst, textfile.YearFirst), "date-order", "the order of day, month and year in a date like 03/04/2024")
+	flags.StringArrayVar(&o.Nulls, "null", nil, "a `TEXT` that is null in any column of a text file, in place of NA, NULL and the like; repeat it for several")
+	flags.StringSliceVar(&f.asText, "text", nil, "the `COLUMNS` of a text file to read as text, whatever they look like")
+}
+
+// fromZero sets a number that is nil if not given.
+func fromZero(value **int) func(string) error {
+	return func(text string) error {
+		n, err := strconv.ParseUint(text, 10, 31)
+		if err != nil {
+			return errors.New("it must be a whole number from 0")
+		}
+		*value = new(int(n))
+		return nil
+	}
+}

@@ -40,6 +40,13 @@ type parser struct {
 	text   string
 	pos    int // in bytes
 	lookup Lookup
+	// calls are those read so far.
+	calls []parsedCall
+}
+
+type parsedCall struct {
+	fn      *runtime.Func
+	columns []use
 }
 
 func (p *parser) call(depth int) (call handlers.Call, err error) {
@@ -53,7 +60,7 @@ func (p *parser) call(depth int) (call handlers.Call, err error) {
 	if !p.accept("(") {
 		return call, p.expected(`"("`)
 	}
-	named := false
+	named, columns := false, []use(nil)
 	for !p.accept(")") {
 		if len(call.Args) > 0 && !p.accept(",") {
 			return call, p.expected(`"," or ")"`)
@@ -62,7 +69,7 @@ func (p *parser) call(depth int) (call handlers.Call, err error) {
 		if named && param == "" {
 			return call, p.errorAt(p.pos, "an argument without a name follows one with a name")
 		}
-		arg, err := p.argument(depth)
+		arg, err := p.argument(depth, func(column string) { columns = append(columns, use{column, param, len(call.Args)}) })
 		if err != nil {
 			return call, err
 		}
@@ -72,6 +79,7 @@ func (p *parser) call(depth int) (call handlers.Call, err error) {
 		call.Args = append(call.Args, arg)
 	}
 	call.Func, err = p.lookup(name)
+	p.calls = append(p.calls, parsedCall{call.Func, columns})
 	return call, err
 }
 
@@ -88,7 +96,7 @@ func (p *parser) parameter() string {
 	return ""
 }
 
-func (p *parser) argument(depth int) (handlers.Arg, error) {
+func (p *parser) argument(depth int, onColumn func(name string)) (handlers.Arg, error) {
 	first := p.peek()
 	switch {
 	case first == '\'':
@@ -111,6 +119,7 @@ func (p *parser) argument(depth int) (handlers.Arg, error) {
 	if value, ok := keywords[strings.ToLower(name)]; ok && first != '"' {
 		return handlers.Constant(value), nil
 	}
+	onColumn(name)
 	return handlers.Column(name), nil
 }
 

@@ -22,7 +22,7 @@ func newCSVEncoder(out *bufio.Writer, schema *arrow.Schema, delimiter byte) (enc
 			line = append(line, delimiter)
 		}
 		// Bare, such a name could make the header look like one of another dialect.
-		force := otherDelimiter([]byte(f.Name), 1) != nil
+		force := bytes.ContainsAny([]byte(f.Name), ",;|\t")
 		line = e.quote(append(line, f.Name...), len(line), force)
 	}
 	_, err := out.Write(append(line, '\n'))

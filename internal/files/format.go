@@ -4,7 +4,6 @@ package files
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -58,11 +57,10 @@ const (
 	// magicSize bytes tell the binary formats apart. A stream's first message is longer than that,
 	// so waiting for them never stalls a pipe.
 	magicSize = 16
-	// headSize bytes tell the text formats apart.
+	// headSize is that of a small read.
 	headSize = 4096
 
 	continuation = "\xff\xff\xff\xff" // starts each message of an Arrow stream
-	utf8BOM      = "\xef\xbb\xbf"
 )
 
 // binaryFormat recognises a binary format by its first bytes.
@@ -80,40 +78,32 @@ func binaryFormat(head []byte) Format {
 
 func isBinary(c rune) bool { return c < ' ' && c != '\t' && c != '\r' && c != '\n' }
 
-// textFormat tells the text formats apart by the first line.
-func textFormat(head []byte) Format {
-	head = bytes.TrimLeft(bytes.TrimPrefix(head, []byte(utf8BOM)), " \r\n")
-	line, _, _ := bytes.Cut(head, []byte("\n"))
-	switch {
-	case bytes.HasPrefix(line, []byte("{")), bytes.HasPrefix(line, []byte("[{")), string(bytes.TrimSpace(line)) == "[":
-		return JSONLines
-	case bytes.Count(line, []byte("\t")) > bytes.Count(line, []byte(",")):
-		return TSV
-	}
-	return CSV
-}
-
 // foreign lists what is often taken for a readable file, and what to do about it.
 var foreign = []struct{ magic, advice string }{
-	{"\x1f\x8b", "compressed with gzip; decompress it first"},
-	{"\x28\xb5\x2f\xfd", "compressed with zstd; decompress it first"},
+	{"\x1f\x8b", "compressed twice; decompress it once first"},
+	{"\x28\xb5\x2f\xfd", "compressed twice; decompress it once first"},
+	{"\x04\x22\x4d\x18", "compressed with lz4; decompress it first"},
+	{"BZh91AY&SY", "compressed with bzip2; decompress it first"},
 	{"\xfd7zXZ", "compressed with xz; decompress it first"},
 	{"PK\x03\x04", "a zip archive or a workbook; extract the table, or save it as CSV"},
 	{"\xd0\xcf\x11\xe0", "a workbook; save it as CSV"},
-	{"\xff\xfe", "UTF-16 or UTF-32 text; save it as UTF-8"},
-	{"\xfe\xff", "UTF-16 text; save it as UTF-8"},
 }
 
-// checkText refuses what cannot be UTF-8 text.
-func checkText(head []byte) error {
+// refuseForeign names a kind of file that cannot be read.
+func refuseForeign(head []byte) error {
 	for _, f := range foreign {
 		if bytes.HasPrefix(head, []byte(f.magic)) {
 			return fmt.Errorf("the file is %s", f.advice)
 		}
 	}
-	// Only the first line counts, since a value may hold a NUL.
-	if line, _, _ := bytes.Cut(head, []byte("\n")); bytes.IndexByte(line, 0) >= 0 {
-		return errors.New("the file is not Arrow, Parquet or UTF-8 text; if it is UTF-16, save it as UTF-8")
-	}
 	return nil
+}
+
+// uncompressedName drops the extension of a compression.
+func uncompressedName(path string) string {
+	switch extension := filepath.Ext(path); strings.ToLower(extension) {
+	case ".gz", ".gzip", ".zst", ".zstd":
+		return strings.TrimSuffix(path, extension)
+	}
+	return path
 }

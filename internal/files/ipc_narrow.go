@@ -8,21 +8,11 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/wasmudf/wasmudf/internal/types"
 )
-
-// Narrow tells a reader from Open, before its first batch, that only some columns are needed. It may
-// then leave the others unread and unchecked, and give them the null type in its batches.
-func Narrow(input array.RecordReader, columns []int) error {
-	if d, ok := input.(*reader).decoder.(*streamDecoder); ok {
-		return d.narrow(columns)
-	}
-	return nil
-}
 
 // narrowing reads a stream in a file as if some of its columns had the null type, which has no buffers.
 type narrowing struct {

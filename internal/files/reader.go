@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/wasmudf/wasmudf/internal/textfile"
 	"github.com/wasmudf/wasmudf/internal/validate"
 	"github.com/wasmudf/wasmudf/runtime"
 )
@@ -28,6 +29,8 @@ type ReadOptions struct {
 	Stdin io.Reader
 	// StdinName is what messages call it. The default is "standard input".
 	StdinName string
+	// Text applies to CSV, TSV and JSON Lines.
+	Text textfile.Options
 	// Meter, if set, follows the reading.
 	Meter *Meter
 }
@@ -97,43 +100,38 @@ func (r *reader) open(path string, options ReadOptions) (err error) {
 	}
 	format := binaryFormat(magic)
 	if format == "" {
-		format = options.Format
-	}
-	if format == "" {
-		format = FormatOf(path)
+		if err := refuseForeign(magic); err != nil {
+			return err
+		}
+		format = cmp.Or(options.Format, FormatOf(uncompressedName(path)))
 	}
 	if format == ArrowStream {
 		r.decoder, err = newStreamDecoder(r.source)
 		return err
 	}
 	if !format.Binary() {
-		head, err := r.source.peek(headSize)
-		if err != nil {
-			return err
-		}
-		if err := checkText(head); err != nil {
-			return err
-		}
-		if format == "" {
-			format = textFormat(head)
-		}
+		r.decoder, err = newTextDecoder(r.source, format, options)
+		return err
 	}
-
 	file, err := r.source.seekable()
 	if err != nil {
 		return err
 	}
-	switch format {
-	case ArrowFile:
+	if format == ArrowFile {
 		r.decoder, err = newFileDecoder(file)
-	case Parquet:
+	} else {
 		r.decoder, err = newParquetDecoder(r.ctx, file)
-	case JSONLines:
-		r.decoder, err = newJSONDecoder(r.ctx, file)
-	default:
-		r.decoder, err = newCSVDecoder(r.ctx, file, format.delimiter())
 	}
 	return err
+}
+
+// Narrow tells a reader from Open, before its first batch, that only some columns are needed. It may
+// then leave the others unread and unchecked, and give them the null type in its batches.
+func Narrow(input array.RecordReader, columns []int) error {
+	if d, ok := input.(*reader).decoder.(interface{ narrow([]int) error }); ok {
+		return d.narrow(columns)
+	}
+	return nil
 }
 
 func (r *reader) Next() bool {

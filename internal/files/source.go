@@ -13,11 +13,14 @@ import (
 type source struct {
 	// The buffer is small, so that large reads go straight to their destination.
 	*bufio.Reader
-	file    *io.SectionReader // the same bytes, if they can be read in any order
+	file *io.SectionReader // the same bytes, if they can be read in any order
+	// again gives them from their start. It is nil for a pipe.
+	again   func() (io.Reader, error)
 	closers []io.Closer
-	counted io.LimitedReader
+	counted *io.LimitedReader
 }
 
+// openSource may return a source to close along with an error.
 func openSource(ctx context.Context, path string, options ReadOptions) (*source, error) {
 	s, in := &source{}, options.Stdin
 	if path != "-" {
@@ -30,12 +33,43 @@ func openSource(ctx context.Context, path string, options ReadOptions) (*source,
 	if f, ok := in.(*os.File); ok {
 		s.file = options.Meter.watch(restOf(f))
 	}
-	if s.file != nil {
-		in = io.NewSectionReader(s.file, 0, s.file.Size())
+	s.readFrom(contextReader{ctx, in})
+	if file := s.file; file != nil {
+		s.again = func() (io.Reader, error) { return fromStart(ctx, file), nil }
+		s.readFrom(fromStart(ctx, file))
 	}
-	s.counted = io.LimitedReader{R: contextReader{ctx, in}, N: math.MaxInt64}
-	s.Reader = bufio.NewReaderSize(&s.counted, headSize)
-	return s, nil
+	return s, s.decompress(ctx)
+}
+
+func (s *source) readFrom(in io.Reader) {
+	s.counted = &io.LimitedReader{R: in, N: math.MaxInt64}
+	s.Reader = bufio.NewReaderSize(s.counted, headSize)
+}
+
+// decompress puts the content of a compressed input in place of its bytes.
+func (s *source) decompress(ctx context.Context) error {
+	head, err := s.peek(magicSize)
+	codec := codecOf(head)
+	if codec == nil {
+		return err
+	}
+	content := func(packed io.Reader) (io.Reader, error) {
+		plain, err := codec.decompress(packed)
+		return contextReader{ctx, plain}, err
+	}
+	if packed := s.again; packed != nil {
+		s.again = func() (io.Reader, error) {
+			in, err := packed()
+			if err != nil {
+				return nil, err
+			}
+			return content(in)
+		}
+	}
+	plain, err := content(s.Reader)
+	s.file = nil
+	s.readFrom(plain)
+	return err
 }
 
 // restOf returns what is unread of a regular file, and nil for any other kind.
@@ -78,6 +112,41 @@ func (s *source) seekable() (*io.SectionReader, error) {
 		return nil, fmt.Errorf("copying it to a temporary file: %w", err)
 	}
 	return io.NewSectionReader(spool, 0, size), nil
+}
+
+// repeatable returns a function that gives the input from its start. Of a pipe, what has been read is
+// kept in a temporary file, so an endless one is refused at its first fault and fills no disk.
+func (s *source) repeatable() (func() (io.Reader, error), error) {
+	if s.again != nil {
+		return s.again, nil
+	}
+	spool, err := newSpool()
+	if err != nil {
+		return nil, err
+	}
+	s.closers = append(s.closers, spool)
+	pipe := &recorder{in: s.Reader, spool: spool}
+	return func() (io.Reader, error) { return io.MultiReader(io.NewSectionReader(spool, 0, pipe.size), pipe), nil }, nil
+}
+
+// recorder copies what is read to a spool.
+type recorder struct {
+	in    io.Reader
+	spool *spool
+	size  int64
+	// err stays, since a terminal can be read past its end.
+	err error
+}
+
+func (r *recorder) Read(p []byte) (n int, _ error) {
+	if r.err == nil {
+		n, r.err = r.in.Read(p)
+		if _, err := r.spool.WriteAt(p[:n], r.size); err != nil {
+			n, r.err = 0, fmt.Errorf("copying it to a temporary file: %w", err)
+		}
+		r.size += int64(n)
+	}
+	return n, r.err
 }
 
 func (s *source) close() {

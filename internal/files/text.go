@@ -65,7 +65,7 @@ func appendText(out []byte, a arrow.Array, row int) []byte {
 	case *array.Decimal256:
 		return appendDecimal(out, v.Value(row).BigInt(), v.DataType())
 	case *array.Date32:
-		return time.Unix(int64(v.Value(row))*secondsPerDay, 0).UTC().AppendFormat(out, time.DateOnly)
+		return time.Unix(int64(v.Value(row))*24*60*60, 0).UTC().AppendFormat(out, time.DateOnly)
 	case *array.Date64:
 		return time.UnixMilli(int64(v.Value(row))).UTC().AppendFormat(out, time.DateOnly)
 	case *array.Time32:

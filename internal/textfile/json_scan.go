@@ -1,44 +1,40 @@
-package files
+package textfile
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"io"
+	"errors"
 	"iter"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
-// jsonLines reads one JSON object per line.
-type jsonLines struct {
-	scanner *bufio.Scanner
-	line    int
-}
-
-func newJSONLines(in io.Reader) *jsonLines {
-	return &jsonLines{scanner: newLineScanner(in, bufio.ScanLines)}
-}
-
-// next returns a well-formed object, which is valid until the next call, or io.EOF.
-func (l *jsonLines) next() ([]byte, error) {
-	for l.scanner.Scan() {
-		l.line++
-		text := bytes.TrimSpace(l.scanner.Bytes())
-		if len(text) == 0 {
-			continue
-		}
-		if err := checkUTF8(text, l.line); err != nil {
-			return nil, err
-		}
-		if text[0] != '{' {
-			return nil, fmt.Errorf("line %d is not a JSON object; JSON Lines has one on each line", l.line)
-		}
-		if !json.Valid(text) {
-			return nil, fmt.Errorf("line %d is not one whole JSON object: %w", l.line, json.Unmarshal(text, new(any)))
-		}
-		return text, nil
+// checkJSON says why text is not one JSON value.
+func checkJSON(text []byte) error {
+	if !json.Valid(text) {
+		return json.Unmarshal(text, new(json.RawMessage))
 	}
-	return nil, scanError(l.scanner, l.line+1)
+	// Package json would put U+FFFD for half of a surrogate pair.
+	escaped := func(at []byte) rune {
+		if !bytes.HasPrefix(at, []byte(`\u`)) {
+			return 0
+		}
+		unit, _ := strconv.ParseUint(string(at[2:6]), 16, 16)
+		return rune(unit)
+	}
+	for {
+		i := bytes.IndexByte(text, '\\')
+		if i < 0 {
+			return nil
+		}
+		if unit := escaped(text[i:]); utf16.IsSurrogate(unit) {
+			if i += 6; utf16.DecodeRune(unit, escaped(text[i:])) == utf8.RuneError {
+				return errors.New("the escape " + string(text[i-6:i]) + " is only half of a character")
+			}
+		}
+		text = text[i+2:]
+	}
 }
 
 // The functions below take well-formed JSON apart without copying it. Decoding into maps would lose

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/internal/calls"
+	"github.com/wasmudf/wasmudf/internal/textfile"
+	"github.com/wasmudf/wasmudf/internal/types"
+)
+
+// wanted has the columns that a plan will ask of each input, so that text can be parsed as declared.
+// The functions' spellings come first, since only a flag's can be changed.
+type wanted struct{ main, right, initial []textfile.Want }
+
+func wantedColumns(plan *handlers.Plan, texts []string, lookup calls.Lookup) (w wanted, err error) {
+	for _, text := range texts {
+		uses, err := calls.Uses(text, lookup)
+		if err != nil {
+			return w, err
+		}
+		for _, use := range uses {
+			w.main = append(w.main, declared(use.Column, use.Declared))
+		}
+	}
+	// A function that takes rows or a key has a pass to itself.
+	spec := plan.Calls[0].Func.Spec()
+	w.main = append(w.main, rowAndKey(spec.Input, spec.Key, plan.GroupBy)...)
+	w.right = rowAndKey(spec.Right, spec.Key, rightKeys(plan))
+	w.initial = rowAndKey(spec.Initial, spec.Key, plan.GroupBy)
+
+	for _, order := range plan.OrderBy {
+		want := textfile.Want{Name: order.Column, Ordered: true}
+		w.main, w.right = append(w.main, want), append(w.right, want)
+	}
+	for _, name := range plan.Keep {
+		w.main = append(w.main, textfile.Want{Name: name})
+	}
+	if name := plan.State.EventTime; name != "" {
+		w.main = append(w.main, textfile.Want{Name: name, Type: &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}})
+	}
+	return w, nil
+}
+
+func rowAndKey(row *abi.Field, key []abi.Field, keyNames []string) (wants []textfile.Want) {
+	if row != nil {
+		for _, field := range row.Children {
+			wants = append(wants, declared(field.Name, field))
+		}
+	}
+	for i, name := range keyNames {
+		want := textfile.Want{Name: name}
+		if i < len(key) {
+			want = declared(name, key[i])
+		}
+		wants = append(wants, want)
+	}
+	return wants
+}
+
+// declared has no type where the function takes any. Binding reports one that is wrong.
+func declared(column string, field abi.Field) textfile.Want {
+	want := textfile.Want{Name: column}
+	if resolved, err := types.FromField(field); err == nil {
+		want.Type = resolved.Type
+	}
+	return want
+}
+
+func rightKeys(plan *handlers.Plan) []string {
+	if plan.RightGroupBy != nil {
+		return plan.RightGroupBy
+	}
+	return plan.GroupBy
+}
