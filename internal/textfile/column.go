@@ -105,10 +105,11 @@ func (c *column) asJSON(v value) ([]byte, error) {
 	if v.text = bytes.TrimSpace(v.text); c.isNull(v) {
 		return nil, nil
 	}
-	if checkJSON(v.text) != nil {
+	text, err := wellFormed(v.text)
+	if err != nil {
 		return nil, c.at(v.line, fmt.Errorf("%s is not JSON, which is how a list, a map or a struct is written", quote(v.text)))
 	}
-	return v.text, nil
+	return text, nil
 }
 
 func (c *column) learnCell(v value) error {

@@ -229,7 +229,11 @@ func (s *dateScanner) zone() {
 		return
 	}
 	s.kinds |= kindInstant
-	if _, found := word(s, utcWords); found {
+	utc := s.accept("Z")
+	if !utc {
+		_, utc = word(s, utcWords)
+	}
+	if utc {
 		s.out = append(s.out, 'Z')
 		return
 	}

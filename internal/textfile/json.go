@@ -98,7 +98,7 @@ func (l *lines) nextObject() ([]byte, error) {
 		case text[0] != '{':
 			return nil, fmt.Errorf("line %d is not a JSON object; JSON Lines has one on each line, and no array around them", l.line)
 		}
-		if err := checkJSON(text); err != nil {
+		if text, err = wellFormed(text); err != nil {
 			return nil, fmt.Errorf("line %d is not one whole JSON object: %w", l.line, err)
 		}
 		return text, nil

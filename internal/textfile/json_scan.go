@@ -5,17 +5,34 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"regexp"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
-// checkJSON says why text is not one JSON value.
-func checkJSON(text []byte) error {
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// wellFormed gives text as one JSON value. It puts quotes around the bare NaN and Infinity that Python writes.
+func wellFormed(text []byte) ([]byte, error) {
 	if !json.Valid(text) {
-		return json.Unmarshal(text, new(json.RawMessage))
+		if bytes.Contains(text, []byte("NaN")) || bytes.Contains(text, []byte("Infinity")) {
+			text = stringOrNonFinite.ReplaceAllFunc(text, func(token []byte) []byte {
+				if token[0] == '"' {
+					return token
+				}
+				return strconv.AppendQuote(nil, string(token))
+			})
+		}
+		if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
+			return nil, err
+		}
 	}
-	// Package json would put U+FFFD for half of a surrogate pair.
+	return text, checkSurrogates(text)
+}
+
+// checkSurrogates refuses half of a pair, for which package json would put U+FFFD.
+func checkSurrogates(text []byte) error {
 	escaped := func(at []byte) rune {
 		if !bytes.HasPrefix(at, []byte(`\u`)) {
 			return 0

@@ -126,6 +126,7 @@ func TestStyles(t *testing.T) {
 	checkValues(t, ";", Options{}, []valueCase{
 		{"1,5|1,234|1 234,5", "float64", "1.5|1.234|1234.5", ""},
 		{"1.234|0.123", "float64", "", ""},
+		{"1,234|5", "string", "", "could be 1234 or 1.234"},
 		{"1.234|5", "string", "", "could be 1.234 or 1234; choose with --decimal"},
 	})
 	checkValues(t, "\t", Options{}, []valueCase{{"1.234", "float64", "", ""}})
@@ -196,6 +197,7 @@ func TestJSON(t *testing.T) {
 			`1,{"x":[1,null],"y":null},1,12,nan,2024-01-02,true,∅,∅ / 100,{"x":[],"y":true},{"a": "}"},∅,2.125,∅,∅,18446744073709551616,😀`, ""},
 		{`{"v":"12"}` + "\n" + `{"v":1.234}` + "\n" + `{"v":"2,5"}` + "\n" + `{"v":""}`, wanting(float64Type), "v:float64", "12 / 1.234 / 2.5 / ∅", ""},
 		{`{"v":{"zip":1.50,"n":"7"}}`, wanting(point), "v:struct<zip: string, n: int64>", `{"n":7,"zip":"1.50"}`, ""},
+		{`{"v":[NaN,-Infinity,1],"s":"\" NaN"}`, Options{}, "v:list<float64> s:string", `["NaN","-Inf",1]," NaN`, ""},
 		{`{"v":null}`, wanting(point), "v:struct<zip: string, n: int64>", "∅", ""},
 		{`{"v":{"7":1.5,"8":2}}`, wanting(arrow.MapOf(int64Type, float64Type)), "v:map<int64, float64>", `[{"key":7,"value":1.5},{"key":8,"value":2}]`, ""},
 		{content: `{"v":{"":1}}`, options: wanting(arrow.MapOf(int64Type, float64Type)), says: "cannot be a key"},

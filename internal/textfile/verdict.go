@@ -51,7 +51,7 @@ func (s *scalar) judge(file habits) verdict {
 			continue
 		case v.refused && s.want.Ordered:
 			v.remark.text += ", or sort it as text with --text"
-		case s.inferredType(c.class, h) == nil:
+		case s.inferredType(c.class, h) == nil && (!v.refused || !c.open() || s.inferredType(c.class, &c.hypotheses[1]) == nil):
 			return s.asText()
 		case v.refused:
 			// The values lose nothing as text.

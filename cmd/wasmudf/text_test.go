@@ -1,0 +1,104 @@
+package main
+
+import (
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func TestTextIsParsedAsDeclared(t *testing.T) {
+	t.Parallel()
+	right := tempFile(t, "right.csv", "ID;V\n007;0,5\n")
+	initial := tempFile(t, "initial.csv", "User,Count\n1.50,+10\n")
+	for _, c := range []struct{ input, args, want string }{
+		{"n\n1.50\n007\n", "-f greet(n) --keep=", "greet\n\"hello, 1.50\"\n\"hello, 007\"\n"},
+		{"A ,b,zip\n012,18.0,00501\n", "-f add(gcd(b=>b,a=>a),a)", "a,b,zip,add\n12,18,00501,18.0\n"},
+		{"id,price\n1,10\n2,\n3,2.5\n", "-f add(id,price)", "id,price,add\n1,10.0,11.0\n2,,\n3,2.5,5.5\n"},
+		{"id,price\n", "-f add(id,price)", "id,price,add\n"},
+		{"Id,V\n7,2\n", "-f reconcile() --group-by Id --right " + right, "id,left_rows,right_rows,diff\n7,1,1,1.5\n"},
+		{"ID,V\n1,2\n1,3\n", "-f head(1) --group-by id --order-by V:desc", "id,v\n1,3.0\n"},
+		{"user\n1.50\n", "-f running_count() --group-by user --initial-state " + initial, "user,count\n1.50,11\n"},
+		{"user,TS\na,3/13/2024 1:00 PM\n", "-f sessionize() --group-by user --event-time TS --watermark-delay 0s --drain",
+			"user,start,end,events\na,2024-03-13T13:00:00Z,2024-03-13T13:00:00Z,1\n"},
+	} {
+		got := warm(t, c.input, append([]string{"run", built(t, goGuest), "-"}, strings.Fields(c.args)...)...)
+		if got != (outcome{stdout: c.want}) {
+			t.Errorf("%s: got %+v, want %q", c.args, got, c.want)
+		}
+	}
+}
+
+// Each message names a flag, and that flag settles it.
+func TestFlagsSettleWhatATextFileLeavesOpen(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ input, args, flag, want string }{
+		{"k,v\n\xcc\xee\xf1\xea\xe2\xe0,1\n", "", "--encoding=windows-1251", "k,v\nМосква,1\n"},
+		{"k;v, kg\na;2,5\n", "", "--delimiter=;", "k,\"v, kg\"\na,2.5\n"},
+		{"k\tv\n\"a\" b\t1\n", "--delimiter=tab", "--no-quotes", "k,v\n\"\"\"a\"\" b\",1\n"},
+		{"1,2\n", "", "--header-line=0", "column1,column2\n1,2\n"},
+		{"k,v\na,1\nb,2\nTotal,3\n", "", "--footer-rows=1", "k,v\na,1\nb,2\n"},
+		{"k,v\n,\n", "", "--blank-rows=null", "k,v\n,\n"},
+		{"k,v\n a,1\n", "", "--trim", "k,v\na,1\n"},
+		{"k;v\na;1,234\n", "", "--decimal=comma", "k,v\na,1.234\n"},
+		{"k,v\n03/04/2024,1\n", "", "--date-order=mdy", "k,v\n2024-03-04,1\n"},
+		{"v\n?\n", "-f total(v)", "--null=?", "total\n0\n"},
+		{"k,v\n9,1\n10,2\n?,3\n", "-f first(v) --order-by k", "--text=k", "first\n2\n"},
+	} {
+		args := append([]string{"run", built(t, goGuest), "-"}, strings.Fields(c.args)...)
+		if !strings.Contains(c.args, "-f") {
+			args = append(args, "-f", "identity()")
+		}
+		name, _, _ := strings.Cut(c.flag, "=")
+		if got := warm(t, c.input, args...); !strings.Contains(got.stderr, name) || !strings.Contains(got.stderr, "line ") {
+			t.Errorf("without %s: got %+v", c.flag, got)
+		}
+		if got := warm(t, c.input, append(args, c.flag)...); got != (outcome{stdout: c.want}) {
+			t.Errorf("with %s: got %+v, want %q", c.flag, got, c.want)
+		}
+	}
+}
+
+func TestBadTextAndFlags(t *testing.T) {
+	t.Parallel()
+	for flag, want := range map[string]string{
+		"--keep=id":        `line 4, column "price": "2.5" is not a whole number`,
+		"--encoding=ebcd":  "name of an encoding",
+		"--delimiter=\"":   "one ASCII character",
+		"--header-line=-1": "from 0",
+		"--trim=maybe":     "true or false",
+		"--text=prise":     `--text names "prise"`,
+	} {
+		warm(t, "id,price\n1,10\n2,\n3,2.5\n", "run", built(t, goGuest), "-", "-f", "gcd(id, price)", flag).wantFailure(t, exitInput, want)
+	}
+}
+
+// Every cell comes back as it was, or as the same number.
+func TestRealCSVFilesLoseNothing(t *testing.T) {
+	t.Parallel()
+	dir := os.Getenv("WASMUDF_DATA")
+	if dir == "" {
+		t.Skip("set WASMUDF_DATA to a folder with a subfolder real of public files")
+	}
+	for _, name := range []string{"airports.csv", "birdstrikes.csv", "seattle-weather.csv"} {
+		path := filepath.Join(dir, "real", name)
+		want, err := csv.NewReader(strings.NewReader(contentOf(t, path))).ReadAll()
+		check(t, err)
+		ran := warm(t, "", "run", built(t, goGuest), path, "-f", "identity()")
+		got, err := csv.NewReader(strings.NewReader(ran.stdout)).ReadAll()
+		if err != nil || len(got) != len(want) || ran.stderr != "" {
+			t.Fatalf("%s: got %d rows of %d, %v, %s", name, len(got), len(want), err, ran.stderr)
+		}
+		for row := range want {
+			for i, cell := range want[row] {
+				a, errA := strconv.ParseFloat(cell, 64)
+				b, errB := strconv.ParseFloat(got[row][i], 64)
+				if got[row][i] != cell && (errA != nil || errB != nil || a != b || strings.Contains(cell, "E")) {
+					t.Fatalf("%s, row %d: %q came back as %q", name, row, cell, got[row][i])
+				}
+			}
+		}
+	}
+}
