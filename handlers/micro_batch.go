@@ -84,7 +84,7 @@ func (p *planner) beginBatch(c *call) error {
 		c.request.ProcessingTime = cmp.Or(s.ProcessingTime, time.Now()).UnixMilli()
 	}
 	options := keyed.Options{Variables: c.spec.State, TimeMode: s.mode(), ProcessingTime: c.request.ProcessingTime, BatchID: s.BatchID}
-	if options.Limit = p.tenant.Limits().State; store.InMemory() {
+	if options.Limit = p.tenant.Limits().Storage; store.InMemory() {
 		// On the heap a small entry takes several times its bytes.
 		options.Limit = min(options.Limit, p.tenant.Limits().TotalMemory/4)
 	}

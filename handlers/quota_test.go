@@ -35,7 +35,7 @@ func TestOutputLimitGrowsWithInput(t *testing.T) {
 
 func TestStateLimitCoversAllNamesAndReopening(t *testing.T) {
 	// Each "append" takes two items of 29 bytes.
-	eachEngineWith(t, stateGuest, runtime.Limits{State: 1000}, func(r rig) {
+	eachEngineWith(t, stateGuest, runtime.Limits{Storage: 1000}, func(r rig) {
 		dir := r.TempDir()
 		var store state.Store
 		reopen := func() {

@@ -46,7 +46,7 @@ const (
 	ErrTimeout                         // Limits.Timeout or Limits.TotalTime
 	ErrStack                           // the guest's call stack
 	ErrSpill                           // Limits.Spill, or room for temporary files
-	ErrStorage                         // Limits.State, or room for stored state
+	ErrStorage                         // Limits.Storage, or room for stored state
 	ErrSteps                           // Limits.Steps
 	ErrOutput                          // Limits.Output
 	ErrInstances                       // a plan needs more instances, or memory for them, than there can be

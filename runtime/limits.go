@@ -39,9 +39,9 @@ type Limits struct {
 	Calls int
 	// Spill is the bytes that the tenant's runs may hold in temporary files. The default is 64 GiB.
 	Spill int64
-	// State is the bytes of keys and values that the tenant may have in one state store. The default
+	// Storage is the bytes of keys and values that the tenant may have in one state store. The default
 	// is 64 GiB. A store in memory is also held to a quarter of TotalMemory.
-	State int64
+	Storage int64
 	// Log is the bytes that the tenant's guests may log in a minute. The default is 1 MiB.
 	Log int64
 }
@@ -52,7 +52,7 @@ func (l Limits) withDefaults() (Limits, error) {
 		notNegative("Limits.Steps", l.Steps), notNegative("Limits.TotalTime", l.TotalTime),
 		notNegative("Limits.Output", l.Output), notNegative("Limits.TotalMemory", l.TotalMemory),
 		notNegative("Limits.Instances", l.Instances), notNegative("Limits.Calls", l.Calls),
-		notNegative("Limits.Spill", l.Spill), notNegative("Limits.State", l.State), notNegative("Limits.Log", l.Log))
+		notNegative("Limits.Spill", l.Spill), notNegative("Limits.Storage", l.Storage), notNegative("Limits.Log", l.Log))
 	if err != nil {
 		return l, err
 	}
@@ -65,7 +65,7 @@ func (l Limits) withDefaults() (Limits, error) {
 	l.Instances = cmp.Or(l.Instances, 256)
 	l.Calls = cmp.Or(l.Calls, max(1, goruntime.GOMAXPROCS(0)/2))
 	l.Spill = cmp.Or(l.Spill, 64<<30)
-	l.State = cmp.Or(l.State, 64<<30)
+	l.Storage = cmp.Or(l.Storage, 64<<30)
 	l.Log = cmp.Or(l.Log, 1<<20)
 	return l, nil
 }

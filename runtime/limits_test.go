@@ -133,16 +133,16 @@ func TestLongBulkOperations(t *testing.T) {
 }
 
 func TestSpillAndRows(t *testing.T) {
-	tenant := newTenant(t, runtime.Config{}, runtime.Limits{Spill: 100, Output: 5, State: 6, Memory: 1<<20 + 1})
+	tenant := newTenant(t, runtime.Config{}, runtime.Limits{Spill: 100, Output: 5, Storage: 6, Memory: 1<<20 + 1})
 	g := inside(t, load(t, tenant, wat{}.bin(t))).Tenant()
 	must(t, g.Spill(100))
 	wantError(t, g.Spill(1), runtime.ErrSpill, "Limits.Spill")
 	must(t, g.Spill(-30))
 	g.CountRows(3, 4)
-	if u := tenant.Usage(); u.SpillBytes != 70 || u.RowsIn != 3 || u.RowsOut != 4 || u.Faults[runtime.ErrSpill] != 1 {
+	if u := tenant.Usage(); u.Spill != 70 || u.RowsIn != 3 || u.RowsOut != 4 || u.Faults[runtime.ErrSpill] != 1 {
 		t.Errorf("got %+v", u)
 	}
-	if got := g.Limits(); got != (guest.Limits{Memory: 1 << 20, TotalMemory: 4 << 30, Output: 5, State: 6}) {
+	if got := g.Limits(); got != (guest.Limits{Memory: 1 << 20, TotalMemory: 4 << 30, Output: 5, Storage: 6}) {
 		t.Errorf("got %+v", got)
 	}
 }

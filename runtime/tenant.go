@@ -109,5 +109,5 @@ func (g guestTenant) MemoryLimit() int64 { return g.tenant.limits.memory() }
 
 func (g guestTenant) Limits() guest.Limits {
 	l := &g.tenant.limits
-	return guest.Limits{Memory: l.memory(), TotalMemory: l.TotalMemory, Output: l.Output, State: l.State}
+	return guest.Limits{Memory: l.memory(), TotalMemory: l.TotalMemory, Output: l.Output, Storage: l.Storage}
 }

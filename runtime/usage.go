@@ -17,8 +17,8 @@ type Usage struct {
 	RowsIn, RowsOut int64
 	// Memory is what counts toward Limits.TotalMemory now, and PeakMemory the most that ever has.
 	PeakMemory, Memory int64
-	// SpillBytes is what counts toward Limits.Spill now.
-	SpillBytes int64
+	// Spill is what counts toward Limits.Spill now.
+	Spill int64
 	// Instances counts those that live now, idle ones too.
 	Instances int
 	// Faults counts failed calls by their code. Cancellation is not a fault. ErrSpill counts the
@@ -38,7 +38,7 @@ func (t *Tenant) Usage() Usage {
 	return Usage{
 		GuestTime: time.Duration(t.used.time.Load()), Steps: t.used.steps.Load(),
 		RowsIn: t.used.rowsIn.Load(), RowsOut: t.used.rowsOut.Load(),
-		PeakMemory: t.peakMemory, Memory: t.memory, SpillBytes: t.spilled,
+		PeakMemory: t.peakMemory, Memory: t.memory, Spill: t.spilled,
 		Instances: t.instances, Faults: maps.Clone(t.faults),
 	}
 }

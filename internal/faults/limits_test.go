@@ -120,7 +120,7 @@ func TestOutputLimit(t *testing.T) {
 
 func TestStateLimit(t *testing.T) {
 	timed := handlers.Plan{GroupBy: []string{"k"}, State: handlers.State{ProcessingTime: time.Unix(0, 0)}}
-	testFaults(t, runtime.ErrStorage, runtime.Limits{State: 64 << 10}, []fault{
+	testFaults(t, runtime.ErrStorage, runtime.Limits{Storage: 64 << 10}, []fault{
 		{name: "list", plan: byKey, want: "65536 bytes",
 			guest: guest{declares: stateful, run: `(call $take)` + put(freeAt, 1000) + `(loop ` + statePut(1, 0, 1004) + ` (br 0))`}},
 		{name: "list of empty texts", plan: byKey, want: "65536 bytes",

@@ -50,7 +50,7 @@ type Tenant interface {
 }
 
 // Limits has the fields of runtime.Limits that handlers enforce. Memory is in whole pages.
-type Limits struct{ Memory, TotalMemory, Output, State int64 }
+type Limits struct{ Memory, TotalMemory, Output, Storage int64 }
 
 // Reservation says how to reserve instances.
 type Reservation struct {

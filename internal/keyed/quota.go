@@ -48,7 +48,7 @@ func (q *quota) add(delta int64) error {
 		return nil
 	}
 	if q.uncommitted += delta; q.total.Add(delta) > q.limit && delta > 0 {
-		return &runtime.Error{Code: runtime.ErrStorage, Message: fmt.Sprintf("the tenant's state would pass its limit of %d bytes (Limits.State, or in memory a quarter of Limits.TotalMemory)", q.limit)}
+		return &runtime.Error{Code: runtime.ErrStorage, Message: fmt.Sprintf("the tenant's state would pass its limit of %d bytes (Limits.Storage, or in memory a quarter of Limits.TotalMemory)", q.limit)}
 	}
 	return nil
 }
