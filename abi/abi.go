@@ -58,6 +58,3 @@ const NoClock int64 = -1 << 63
 
 // Alignment is the alignment of each block, and of each buffer in it.
 const Alignment = 64
-
-// MaxDepth bounds how deep types nest.
-const MaxDepth = 64

@@ -18,8 +18,8 @@ const (
 	RequestSize           = 72
 )
 
-// FlagFailFast, in a BindRequest, says that the first row error ends the run.
-const FlagFailFast = 1
+// RequestFlagFailFast, in a BindRequest, says that the first row error ends the run.
+const RequestFlagFailFast = 1
 
 // Field offsets and size of a BindReply.
 const (
@@ -41,8 +41,8 @@ const (
 	BatchSize        = 48
 )
 
-// FlagUnfinished, in a Batch, says that the last group goes on in the next batch.
-const FlagUnfinished = 1
+// BatchFlagUnfinished, in a Batch, says that the last group goes on in the next batch.
+const BatchFlagUnfinished = 1
 
 // Field offsets and size of an Emit, and the size of a RowError.
 const (
@@ -68,8 +68,8 @@ const (
 
 // Flags of an ArrowSchema.
 const (
-	FlagNullable   = 2
-	FlagKeysSorted = 4
+	SchemaFlagNullable   = 2
+	SchemaFlagKeysSorted = 4
 )
 
 // Field offsets and size of an ArrowArray on wasm32.

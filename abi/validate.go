@@ -9,11 +9,11 @@ import (
 	"unicode/utf8"
 )
 
-// MaxManifest bounds the size of a manifest in bytes.
-const MaxManifest = 4 << 20
-
+// These caps are not exported, so that a release can raise them.
 const (
-	maxName = 255
+	maxManifest = 4 << 20
+	maxName     = 255
+	maxDepth    = 64
 	// maxItems bounds the items of all lists. Two bytes of JSON can decode to hundreds in memory.
 	maxItems = 100_000
 )
@@ -22,8 +22,8 @@ const (
 // Requires, and checks only the name of a function whose eval type it does not know.
 func ParseManifest(data []byte) (Manifest, error) {
 	switch {
-	case len(data) > MaxManifest:
-		return Manifest{}, fmt.Errorf("the manifest has %d bytes, and the cap is %d", len(data), MaxManifest)
+	case len(data) > maxManifest:
+		return Manifest{}, fmt.Errorf("the manifest has %d bytes, and the cap is %d", len(data), maxManifest)
 	case !utf8.Valid(data):
 		return Manifest{}, errors.New("the manifest is not UTF-8")
 	case countItems(data) > maxItems:
@@ -190,8 +190,8 @@ func (f *Function) checkFields() error {
 }
 
 func (f *Field) check(depth int) error {
-	if depth > MaxDepth {
-		return fmt.Errorf("types nest more than %d deep", MaxDepth)
+	if depth > maxDepth {
+		return fmt.Errorf("types nest more than %d deep", maxDepth)
 	}
 	if f.Format == "" {
 		return fmt.Errorf(`field %.80q has no "format"`, f.Name)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/types"
 )
 
 func TestParseManifest(t *testing.T) {
@@ -25,10 +26,10 @@ func TestParseManifest(t *testing.T) {
 		{list(``), ""},
 		{one(scalar + `,"later":1,"doc":"[,\",]"`), ""},
 		{one(`"name":"größe_2","eval_type":"later"`), ""},
-		{one(scalar + `,"args":[{"format":"not a format"},` + nested(abi.MaxDepth) + `]`), ""},
+		{one(scalar + `,"args":[{"format":"not a format"},` + nested(types.MaxDepth) + `]`), ""},
 		{state(`{"name":"v","kind":"map","key":` + long + `,"value":` + long + `,"ttl_ms":5}`), ""},
 
-		{strings.Repeat(" ", abi.MaxManifest+1), "the cap is 4194304"},
+		{strings.Repeat(" ", 4<<20+1), "the cap is 4194304"},
 		{list(strings.Repeat("{},", 100_000) + "{}"), "more than 100000"},
 		{"\"\xff\"", "not UTF-8"},
 		{`]`, "not JSON"},
@@ -42,7 +43,7 @@ func TestParseManifest(t *testing.T) {
 		{one(`"name":"f","eval_type":"scalar"`), `"result": field "" has no "format"`},
 		{one(`"name":"f","eval_type":"map_iter",` + result), `needs "input"`},
 		{one(scalar + `,"timers":true`), `takes no "timers"`},
-		{one(scalar + `,"args":[` + nested(abi.MaxDepth+1) + `]`), "more than 64 deep"},
+		{one(scalar + `,"args":[` + nested(types.MaxDepth+1) + `]`), "more than 64 deep"},
 		{one(scalar + `,"args":[{"name":"a","format":"l"}],"constants":[{"name":"a","format":"l"}]`), `parameter "a" is declared twice`},
 		{state(`{"name":"v","kind":"set","value":` + long + `}`), `kind "set"`},
 		{state(`{"name":"v","kind":"map","value":` + long + `}`), `a map has a "key"`},

@@ -94,10 +94,10 @@ func (w *writer) schema(f arrow.Field) int {
 	}
 	var flags int64
 	if f.Nullable {
-		flags |= abi.FlagNullable
+		flags |= abi.SchemaFlagNullable
 	}
 	if m, ok := f.Type.(*arrow.MapType); ok && m.KeysSorted {
-		flags |= abi.FlagKeysSorted
+		flags |= abi.SchemaFlagKeysSorted
 	}
 	w.put64(at+abi.SchemaFlags, flags)
 	children := types.Children(f.Type)
@@ -138,7 +138,7 @@ func (r *Request) lay(w *writer) {
 	at := w.sized(abi.RequestSize)
 	w.put32(at+abi.RequestFunction, r.Function)
 	if r.FailFast {
-		w.put32(at+abi.RequestFlags, abi.FlagFailFast)
+		w.put32(at+abi.RequestFlags, abi.RequestFlagFailFast)
 	}
 	w.put32(at+abi.RequestBatchRows, r.BatchRows)
 	w.put32(at+abi.RequestBatchBytes, r.BatchBytes)
@@ -175,7 +175,7 @@ func (b *Batch) lay(w *writer) {
 		return
 	}
 	if b.Open {
-		w.put32(at+abi.BatchFlags, abi.FlagUnfinished)
+		w.put32(at+abi.BatchFlags, abi.BatchFlagUnfinished)
 	}
 	w.put32(at+abi.BatchGroupCount, len(b.Ends))
 	w.put64(at+abi.BatchFirstGroup, int64(b.FirstGroup))

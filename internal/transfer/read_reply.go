@@ -29,8 +29,8 @@ func ReadReply(guest []byte, at uint32, wantResult bool) (handle uint32, result 
 }
 
 func (r *reader) field(at uint32, depth int) (f arrow.Field, err error) {
-	if depth > abi.MaxDepth+1 {
-		return f, fmt.Errorf("its result type nests more than %d deep", abi.MaxDepth)
+	if depth > types.MaxDepth+1 {
+		return f, fmt.Errorf("its result type nests more than %d deep", types.MaxDepth)
 	}
 	raw, err := r.view("ArrowSchema", at, 0, abi.SchemaSize)
 	if err != nil {
@@ -64,9 +64,9 @@ func (r *reader) field(at uint32, depth int) (f arrow.Field, err error) {
 		return f, fmt.Errorf("field %q: %w", f.Name, err)
 	}
 	flags := i64(raw, abi.SchemaFlags)
-	f.Nullable = flags&abi.FlagNullable != 0 || f.Type.ID() == arrow.NULL
+	f.Nullable = flags&abi.SchemaFlagNullable != 0 || f.Type.ID() == arrow.NULL
 	if m, ok := f.Type.(*arrow.MapType); ok {
-		m.KeysSorted = flags&abi.FlagKeysSorted != 0
+		m.KeysSorted = flags&abi.SchemaFlagKeysSorted != 0
 	}
 	f.Metadata, err = r.metadata(u32(raw, abi.SchemaMetadata))
 	return f, err

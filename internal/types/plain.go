@@ -5,17 +5,18 @@ import (
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/wasmudf/wasmudf/abi"
 )
+
+// MaxDepth bounds how deep types nest. A test of package abi holds manifests to the same.
+const MaxDepth = 64
 
 // Plain returns the field as a guest sees it: without dictionaries, run ends, views, large offsets
 // or extensions. An extension leaves its name and metadata in the field's metadata.
 func Plain(f arrow.Field) (arrow.Field, error) { return plain(f, 0) }
 
 func plain(f arrow.Field, depth int) (arrow.Field, error) {
-	if depth > abi.MaxDepth {
-		return f, fmt.Errorf("the type nests more than %d deep", abi.MaxDepth)
+	if depth > MaxDepth {
+		return f, fmt.Errorf("the type nests more than %d deep", MaxDepth)
 	}
 	switch t := f.Type.(type) {
 	case arrow.ExtensionType:
