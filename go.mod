@@ -3,6 +3,7 @@ module github.com/wasmudf/wasmudf
 go 1.26.8
 
 require (
+	github.com/agnivade/levenshtein v1.2.2
 	github.com/apache/arrow-go/v18 v18.9.0
 	github.com/bytecodealliance/wasmtime-go/v48 v48.0.0
 	github.com/cockroachdb/pebble/v2 v2.1.7
