@@ -22,7 +22,7 @@ def wasmudf() -> Path:
 
 
 def guest_folder(language: str) -> Path:
-    return BENCH / "guests" / language
+    return BENCH / "internal" / "guests" / language
 
 
 @cache

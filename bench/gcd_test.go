@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	conformance "github.com/wasmudf/wasmudf/guests/conformance/go"
+	udfs "github.com/wasmudf/wasmudf/bench/internal/guests/go"
 	"github.com/wasmudf/wasmudf/handlers"
 	"github.com/wasmudf/wasmudf/internal/testkit"
 	"github.com/wasmudf/wasmudf/runtime"
@@ -35,14 +35,14 @@ func BenchmarkGCD(b *testing.B) {
 	input := testkit.Batch(b, "a,b", int64s(x), int64s(y))
 	for _, engine := range testkit.Engines() {
 		b.Run(engine, func(b *testing.B) {
-			gcd := testkit.Load(b, engine, testkit.Conformance, runtime.Limits{}).Must("gcd")
+			gcd := testkit.Load(b, engine, "bench/internal/guests/go", runtime.Limits{}).Must("gcd64")
 			plan := handlers.Plan{Calls: []handlers.Call{{Func: gcd, Args: handlers.Columns("a", "b")}}, Keep: []string{}, Workers: 1}
 			native, guest := time.Hour, time.Hour
 			got := make([]int64, 0, rows)
 			for b.Loop() {
 				start := time.Now()
 				for i := range want {
-					want[i] = conformance.GCD(x[i], y[i])
+					want[i] = udfs.GCD64(x[i], y[i])
 				}
 				native = min(native, time.Since(start))
 

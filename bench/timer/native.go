@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	udfs "github.com/wasmudf/wasmudf/bench/guests/go"
+	udfs "github.com/wasmudf/wasmudf/bench/internal/guests/go"
 )
 
 // native times a plain loop over the input's first batch, into a slice that it has already.

@@ -1,5 +1,5 @@
-// Package events is an example guest: it turns a column of JSON into typed columns and rows.
-package events
+// Events is an example guest: it turns a column of JSON into typed columns and rows.
+package main
 
 import (
 	"encoding/json"
@@ -73,3 +73,6 @@ func (l line) item() (Item, error) {
 	total, err := price.Mul(udf.NewDecimal(l.Quantity, 0))
 	return Item{l.SKU, l.Quantity, total.Round(2)}, err
 }
+
+// A guest may be any package. This one is main only so that other modules cannot import it.
+func main() {}

@@ -1,4 +1,4 @@
-package events
+package main
 
 import (
 	"os"

@@ -1,5 +1,5 @@
-// Package scrub is an example guest: it hides email addresses, card numbers and IPv4 addresses in text.
-package scrub
+// Scrub is an example guest: it hides email addresses, card numbers and IPv4 addresses in text.
+package main
 
 import (
 	"iter"
@@ -77,3 +77,6 @@ func luhn(number string) bool {
 	}
 	return sum%10 == 0
 }
+
+// A guest may be any package. This one is main only so that other modules cannot import it.
+func main() {}

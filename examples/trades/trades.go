@@ -1,5 +1,5 @@
-// Package trades is an example guest: functions over a day of share trades.
-package trades
+// Trades is an example guest: functions over a day of share trades.
+package main
 
 import (
 	"fmt"
@@ -70,3 +70,6 @@ func (j *Jumps) Rows(_ udf.Context, symbol string, trades iter.Seq[Trade]) iter.
 		j.Last.Set(last)
 	}
 }
+
+// A guest may be any package. This one is main only so that other modules cannot import it.
+func main() {}

@@ -1,5 +1,5 @@
-// Package visits is an example guest: it cuts a click log into visits, over several runs.
-package visits
+// Visits is an example guest: it cuts a click log into visits, over several runs.
+package main
 
 import (
 	"iter"
@@ -70,3 +70,6 @@ func (v *Visits) cut() (visits [][]Click) {
 	}
 	return visits
 }
+
+// A guest may be any package. This one is main only so that other modules cannot import it.
+func main() {}

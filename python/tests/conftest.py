@@ -32,7 +32,7 @@ def conformance_wasm(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def odd_wasm(tmp_path_factory):
-    return build("python/tests/guest", tmp_path_factory)
+    return build("python/tests/testdata/guest", tmp_path_factory)
 
 
 @pytest.fixture(scope="session")

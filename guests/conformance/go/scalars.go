@@ -1,5 +1,5 @@
-// Package conformance is the Go build of the functions that every SDK implements.
-package conformance
+// This is the Go build of the functions that every SDK implements.
+package main
 
 import (
 	"errors"
@@ -79,3 +79,6 @@ func RunningTotal(v iter.Seq[udf.Column[int64]]) iter.Seq[udf.Column[int64]] {
 		}
 	}
 }
+
+// A guest may be any package. This one is main only so that other modules cannot import it.
+func main() {}
