@@ -1,5 +1,5 @@
 // Package cast converts Arrow data between plain types, and refuses a value that would not survive.
-// docs/casts.md has the rules.
+// docs/types.md has the rules.
 package cast
 
 import (
