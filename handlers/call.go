@@ -10,6 +10,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/guest"
+	"github.com/wasmudf/wasmudf/internal/suggest"
 	"github.com/wasmudf/wasmudf/internal/transfer"
 	"github.com/wasmudf/wasmudf/internal/types"
 	"github.com/wasmudf/wasmudf/runtime"
@@ -101,7 +102,8 @@ func (c *call) matchArguments() error {
 		if arg.param != "" {
 			keywords = true
 			if i = slices.IndexFunc(params, func(f abi.Field) bool { return f.Name == arg.param }); i < 0 {
-				return mismatch("it has no parameter %q", arg.param)
+				hint := suggest.Hint(arg.param, params, func(f abi.Field) string { return f.Name })
+				return mismatch("it has no parameter %.255q%s", arg.param, hint)
 			}
 		} else if keywords {
 			return c.usage("argument %d follows a keyword argument, so it needs a name too", i+1)
@@ -165,7 +167,7 @@ func listed(fields []arrow.Field) string {
 	const most = 20
 	var names []string
 	for _, f := range fields[:min(len(fields), most)] {
-		names = append(names, fmt.Sprintf("%q", f.Name))
+		names = append(names, fmt.Sprintf("%.255q", f.Name))
 	}
 	if len(fields) > most {
 		names = append(names, fmt.Sprintf("and %d more", len(fields)-most))

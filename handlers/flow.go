@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/wasmudf/wasmudf/internal/chunk"
+	"github.com/wasmudf/wasmudf/internal/suggest"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -73,7 +74,9 @@ func (f *flow) add(field arrow.Field) int {
 func (f *flow) column(name string) (int, error) {
 	switch found := f.schema.FieldIndices(name); len(found) {
 	case 0:
-		return 0, usage("the %s has no column %q; it has %s", f.name, name, listed(f.schema.Fields()))
+		fields := f.schema.Fields()
+		hint := suggest.Hint(name, fields, func(f arrow.Field) string { return f.Name })
+		return 0, usage("the %s has no column %.255q%s; it has %s", f.name, name, hint, listed(fields))
 	case 1:
 		f.used[found[0]] = true
 		return found[0], nil

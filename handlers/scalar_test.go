@@ -86,6 +86,8 @@ func TestBadPlans(t *testing.T) {
 			{"gcd(a)", handlers.Plan{}, "gcd: it takes 2 arguments, but the call has 1; its signature is gcd(a int64, b int64) -> int64"},
 			{"gcd(a, c => a)", handlers.Plan{}, `gcd: it has no parameter "c"; ...`},
 			{"gcd(a, a => a)", handlers.Plan{}, `gcd: parameter "a" is given twice`},
+			{"gcd(a, B => a)", handlers.Plan{}, `gcd: it has no parameter "B" (did you mean "b"?); ...`},
+			{"gcd(a, tgas)", handlers.Plan{}, `gcd: the input has no column "tgas" (did you mean "tags"?); ...`},
 			{"gcd(a, b)", handlers.Plan{}, `gcd: the input has no column "b"; it has "a", "tags", "twice", "twice", "m"`},
 			{"gcd(a, twice)", handlers.Plan{}, `gcd: the input has 2 columns named "twice"`},
 			{"gcd(a, tags)", handlers.Plan{}, `gcd: column "tags": cannot cast list<string> to int64`},

@@ -29,6 +29,8 @@ func TestFunc(t *testing.T) {
 		}
 		_, err = mod.Func("h")
 		wantError(t, err, runtime.ErrUsage, `no function "h"; it has f, g`)
+		_, err = mod.Func("G")
+		wantError(t, err, runtime.ErrUsage, `no function "G" (did you mean "g"?); it has f, g`)
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/guest"
+	"github.com/wasmudf/wasmudf/internal/suggest"
 )
 
 // Module is a guest that a tenant has loaded.
@@ -123,7 +124,8 @@ func (m *Module) readManifest(ctx context.Context) error {
 // Manifest describes the module's functions. The caller must not change what it refers to.
 func (m *Module) Manifest() abi.Manifest { return m.manifest }
 
-// Func finds a function by its name in the manifest.
+// Func finds a function by its name in the manifest. If there is none, the [ErrUsage] suggests the
+// closest name.
 func (m *Module) Func(name string) (*Func, error) {
 	const maxListed = 100
 	if m.closed.Load() {
@@ -143,7 +145,8 @@ func (m *Module) Func(name string) (*Func, error) {
 	if names == nil {
 		names = []string{"none, so mark one for export as its SDK says"}
 	}
-	return nil, errorf(ErrUsage, "the module has no function %q; it has %s", name, strings.Join(names, ", "))
+	hint := suggest.Hint(name, m.manifest.Functions, func(f abi.Function) string { return f.Name })
+	return nil, errorf(ErrUsage, "the module has no function %.255q%s; it has %s", name, hint, strings.Join(names, ", "))
 }
 
 // Close frees the module's instances at once, those of bound calls too. Calls in progress fail with
