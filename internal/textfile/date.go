@@ -160,14 +160,14 @@ func (s *dateScanner) dateParts(style int) (year, month, day datePart) {
 	first, b, second, c := s.separator(), s.part(), s.separator(), s.part()
 	named := a.digits == 0 || b.digits == 0
 	s.need(named || first == second && first != ' ')
-	switch {
-	case a.digits == 4:
+	switch a.digits {
+	case 4:
 		// Unless it is padded, 2024.1.2 may be a version.
 		if first == '.' && !named && b.digits+c.digits < 4 {
 			s.kinds |= kindUnsafe
 		}
 		return a, b, c
-	case a.digits == 0:
+	case 0:
 		return c, a, b
 	}
 	// So may 1.2.10.

@@ -175,7 +175,8 @@ func (s *scalar) append(b *array.StringBuilder, v value) error {
 	if s.scratch, k = s.spell(s.scratch[:0], v.text, v.styleFor(s.style)); k == 0 {
 		return errChanged
 	}
-	spelled, ok := s.scratch, true
+	spelled := s.scratch
+	var ok bool
 	switch id := s.dataType.ID(); {
 	case k&(kindFloat|kindCode) != 0 && arrow.IsInteger(id):
 		if spelled, ok = asInteger(spelled); !ok {
