@@ -10,7 +10,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
 // Buffer returns the bytes of one of data's buffers, or nil if it is absent.
@@ -34,9 +33,10 @@ func Bytes[T any](values []T) []byte {
 }
 
 // Values returns buffer 1 as values or offsets, from data's first row on.
-func Values[T any](data arrow.ArrayData) []T { return from[T](data, 1) }
+func Values[T any](data arrow.ArrayData) []T { return ValuesIn[T](data, 1) }
 
-func from[T any](data arrow.ArrayData, buffer int) []T {
+// ValuesIn is Values for any buffer.
+func ValuesIn[T any](data arrow.ArrayData, buffer int) []T {
 	values := As[T](Buffer(data, buffer))
 	// An array without rows may lack its buffers, whatever its offset.
 	return values[min(data.Offset(), len(values)):]
@@ -108,84 +108,50 @@ func Release(columns ...arrow.ArrayData) {
 	}
 }
 
-// Parts collects the pieces of a new array. Its owner defers Release, and calls Finish on success.
-type Parts struct {
-	Mem      memory.Allocator
-	Buffers  []*memory.Buffer
-	Children []arrow.ArrayData
-	Nulls    int
-}
-
-// Add appends a buffer, and returns its bytes, which are not zeroed.
-func (p *Parts) Add(size int) []byte {
-	buffer := memory.NewResizableBuffer(p.Mem)
-	buffer.Resize(size)
-	p.append(buffer)
-	return buffer.Bytes()
-}
-
-// AddBitmap appends a zeroed buffer of so many bits.
-func (p *Parts) AddBitmap(bits int) []byte {
-	bitmap := p.Add((bits + 7) / 8)
-	clear(bitmap)
-	return bitmap
-}
-
-// Skip appends an absent buffer.
-func (p *Parts) Skip() { p.append(nil) }
-
-func (p *Parts) append(buffer *memory.Buffer) {
-	if p.Buffers == nil {
-		p.Buffers = make([]*memory.Buffer, 0, 3) // what a string needs
-	}
-	p.Buffers = append(p.Buffers, buffer)
-}
-
-// Finish returns the array, which holds references of its own.
-func (p *Parts) Finish(t arrow.DataType, rows int) *array.Data {
-	return array.NewData(t, rows, p.Buffers, p.Children, p.Nulls, 0)
-}
-
-// Release drops the references that p holds.
-func (p *Parts) Release() {
-	for _, buffer := range p.Buffers {
-		if buffer != nil {
-			buffer.Release()
-		}
-	}
-	Release(p.Children...)
-}
-
-// FromValues wraps values, which the array then owns, as an array without nulls.
-func FromValues[T any](t arrow.DataType, values []T) arrow.ArrayData {
-	return array.NewData(t, len(values), []*memory.Buffer{nil, memory.NewBufferBytes(Bytes(values))}, nil, 0, 0)
-}
-
-// storage returns the type that gives t its layout.
-func storage(t arrow.DataType) arrow.DataType {
+// Storage returns the type that gives t its layout.
+func Storage(t arrow.DataType) arrow.DataType {
 	for t.ID() == arrow.EXTENSION {
 		t = t.(arrow.ExtensionType).StorageType()
 	}
 	return t
 }
 
-// integers reads one of data's buffers as integers of the given type, counting from data's first row.
+// Integer reads a row of data as the integer type t. A uint64 wraps around.
+func Integer(data arrow.ArrayData, t arrow.DataType, row int) int64 {
+	switch t.ID() {
+	case arrow.INT8:
+		return int64(Values[int8](data)[row])
+	case arrow.UINT8:
+		return int64(Values[uint8](data)[row])
+	case arrow.INT16:
+		return int64(Values[int16](data)[row])
+	case arrow.UINT16:
+		return int64(Values[uint16](data)[row])
+	case arrow.INT32:
+		return int64(Values[int32](data)[row])
+	case arrow.UINT32:
+		return int64(Values[uint32](data)[row])
+	}
+	return Values[int64](data)[row]
+}
+
+// integers is Integer for a loop. It reads any of data's buffers, counting from data's first row.
 func integers(data arrow.ArrayData, buffer int, t arrow.Type) func(int) int {
 	switch t {
 	case arrow.INT8:
-		return reader(from[int8](data, buffer))
+		return reader(ValuesIn[int8](data, buffer))
 	case arrow.UINT8:
-		return reader(from[uint8](data, buffer))
+		return reader(ValuesIn[uint8](data, buffer))
 	case arrow.INT16:
-		return reader(from[int16](data, buffer))
+		return reader(ValuesIn[int16](data, buffer))
 	case arrow.UINT16:
-		return reader(from[uint16](data, buffer))
+		return reader(ValuesIn[uint16](data, buffer))
 	case arrow.INT32:
-		return reader(from[int32](data, buffer))
+		return reader(ValuesIn[int32](data, buffer))
 	case arrow.UINT32:
-		return reader(from[uint32](data, buffer))
+		return reader(ValuesIn[uint32](data, buffer))
 	}
-	return reader(from[int64](data, buffer))
+	return reader(ValuesIn[int64](data, buffer))
 }
 
 func reader[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64](values []T) func(int) int {

@@ -14,8 +14,8 @@ var ErrOverflow error = &runtime.Error{Code: runtime.ErrInput, Message: "the val
 // Gather copies runs of rows into a new array. The sources share one type, and to is that type or
 // its plain form. The copy holds nothing behind its nulls.
 func Gather(mem memory.Allocator, to arrow.DataType, sources []arrow.ArrayData, runs []Run) (arrow.ArrayData, error) {
-	layout := storage(to)
-	if len(sources) > 0 && storage(sources[0].DataType()).ID() != layout.ID() {
+	layout := Storage(to)
+	if len(sources) > 0 && Storage(sources[0].DataType()).ID() != layout.ID() {
 		if values, runs, ok := decode(sources, runs); ok {
 			return Gather(mem, to, values, runs)
 		}
@@ -86,17 +86,4 @@ func Repeat(mem memory.Allocator, data arrow.ArrayData, n int) (arrow.ArrayData,
 		runs[i].Len = 1
 	}
 	return Gather(mem, data.DataType(), []arrow.ArrayData{data}, runs)
-}
-
-// Plain returns data in the type that types.Plain gives. It copies only if the types differ.
-func Plain(mem memory.Allocator, data arrow.ArrayData) (arrow.ArrayData, error) {
-	plain, err := types.Plain(arrow.Field{Type: data.DataType()})
-	if err != nil {
-		return nil, &runtime.Error{Code: runtime.ErrUsage, Message: err.Error()}
-	}
-	if arrow.TypeEqual(plain.Type, data.DataType()) {
-		data.Retain()
-		return data, nil
-	}
-	return Copy(mem, plain.Type, data)
 }

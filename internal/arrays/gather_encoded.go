@@ -14,7 +14,7 @@ import (
 
 // decode turns runs over dictionary or run-end arrays into runs over their values.
 func decode(sources []arrow.ArrayData, runs []Run) (values []arrow.ArrayData, decoded []Run, ok bool) {
-	switch t := storage(sources[0].DataType()).(type) {
+	switch t := Storage(sources[0].DataType()).(type) {
 	case *arrow.DictionaryType:
 		eachEntry(t, sources, splitNulls(sources, runs), func(source int32, entry int) {
 			decoded = AppendRun(decoded, source, entry, 1)

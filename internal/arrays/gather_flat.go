@@ -81,7 +81,7 @@ func (p *Parts) gatherBinary(to arrow.DataType, sources []arrow.ArrayData, runs 
 		return copyBinary[int64, int64](p, sources, runs, rows, math.MaxInt)
 	}
 	if len(sources) > 0 {
-		from := storage(sources[0].DataType())
+		from := Storage(sources[0].DataType())
 		if _, views := from.(arrow.BinaryViewDataType); views {
 			return p.decodeViews(sources, runs, rows)
 		}

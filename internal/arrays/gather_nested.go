@@ -48,7 +48,7 @@ func (p *Parts) gatherAligned(fields []arrow.Field, scale int, sources []arrow.A
 
 // listSpans gives the first item and the item count of each row of any list or map.
 func listSpans(data arrow.ArrayData) func(row int) (start, n int) {
-	t := storage(data.DataType())
+	t := Storage(data.DataType())
 	offsets := integers(data, 1, offsetType(t))
 	if isListView(t) {
 		sizes := integers(data, 2, offsetType(t))
@@ -145,7 +145,7 @@ func (p *Parts) gatherUnion(t arrow.UnionType, sources []arrow.ArrayData, runs [
 			}
 			member, item := t.ChildIDs()[code], 0
 			if r.Source >= 0 {
-				item = int(from[int32](sources[r.Source], 2)[row])
+				item = int(ValuesIn[int32](sources[r.Source], 2)[row])
 			}
 			members[member] = AppendRun(members[member], r.Source, item, 1)
 			offsets = append(offsets, counts[member])

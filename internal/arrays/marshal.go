@@ -32,7 +32,7 @@ func (s *Shelf) Marshal(out []byte, data arrow.ArrayData) []byte {
 	for _, child := range data.Children() {
 		out = s.Marshal(out, child)
 	}
-	if storage(data.DataType()).ID() != arrow.DICTIONARY {
+	if Storage(data.DataType()).ID() != arrow.DICTIONARY {
 		return out
 	}
 	dictionary := data.Dictionary()
@@ -73,13 +73,13 @@ func (s *Shelf) Unmarshal(t arrow.DataType, block *memory.Buffer, at int) (arrow
 			at += (size + 7) &^ 7
 		}
 	}
-	for _, field := range types.Children(storage(t)) {
+	for _, field := range types.Children(Storage(t)) {
 		var child arrow.ArrayData
 		child, at = s.Unmarshal(field.Type, block, at)
 		p.Children = append(p.Children, child)
 	}
 	data := array.NewData(t, rows, p.Buffers, p.Children, nulls, offset)
-	if encoded, ok := storage(t).(*arrow.DictionaryType); ok {
+	if encoded, ok := Storage(t).(*arrow.DictionaryType); ok {
 		if index := word(); index >= 0 {
 			data.SetDictionary(s.kept[index])
 		} else {

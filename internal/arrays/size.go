@@ -21,7 +21,7 @@ func Size(data arrow.ArrayData, start, n, limit int) int {
 		}
 		return size
 	}
-	switch t := storage(data.DataType()).(type) {
+	switch t := Storage(data.DataType()).(type) {
 	case *arrow.StringType, *arrow.BinaryType:
 		offsets := Values[int32](data)
 		return 4*n + int(offsets[start+n]-offsets[start])
@@ -41,7 +41,7 @@ func Size(data arrow.ArrayData, start, n, limit int) int {
 		})
 		return size
 	case *arrow.DenseUnionType:
-		codes, items := Values[int8](data), from[int32](data, 2)
+		codes, items := Values[int8](data), ValuesIn[int32](data, 2)
 		return rows(func(row int) int {
 			return Size(data.Children()[t.ChildIDs()[codes[row]]], int(items[row]), 1, limit)
 		})

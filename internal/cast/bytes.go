@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/wasmudf/wasmudf/internal/place"
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -16,10 +16,10 @@ import (
 func (j *job) bytesReader() func(i int) []byte {
 	if fixed, ok := j.from.(*arrow.FixedSizeBinaryType); ok {
 		width := fixed.ByteWidth
-		data := place.Bytes(j.at.Data, 1)[j.start()*width:]
+		data := arrays.Buffer(j.at.Data, 1)[j.start()*width:]
 		return func(i int) []byte { return data[i*width : (i+1)*width] }
 	}
-	offsets, data := j.offsets(), place.Bytes(j.at.Data, 2)
+	offsets, data := j.offsets(), arrays.Buffer(j.at.Data, 2)
 	return func(i int) []byte { return data[offsets[i]:offsets[i+1]] }
 }
 

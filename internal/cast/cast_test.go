@@ -13,7 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/wasmudf/wasmudf/internal/place"
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/validate"
 	"github.com/wasmudf/wasmudf/runtime"
 )
@@ -283,8 +283,8 @@ func TestLabelsAreChangedWithoutCopying(t *testing.T) {
 			break
 		}
 	}
-	if !reflect.DeepEqual(out.DataType(), zoned) || place.Values[int64](out, 1)[0] != 1 {
-		t.Errorf("got %s %v, want %s [1]", out.DataType(), place.Values[int64](out, 1), zoned)
+	if !reflect.DeepEqual(out.DataType(), zoned) || arrays.Values[int64](out)[0] != 1 {
+		t.Errorf("got %s %v, want %s [1]", out.DataType(), arrays.Values[int64](out), zoned)
 	}
 }
 

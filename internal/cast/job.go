@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/place"
 	"github.com/wasmudf/wasmudf/internal/types"
 	"github.com/wasmudf/wasmudf/runtime"
@@ -61,10 +62,10 @@ type job struct {
 func (j *job) start() int { return j.at.Data.Offset() + j.at.Lo }
 
 // input borrows the values of a fixed-width source.
-func input[T arrow.FixedWidthType](j *job) []T { return place.Values[T](j.at.Data, 1)[j.at.Lo:j.at.Hi] }
+func input[T arrow.FixedWidthType](j *job) []T { return arrays.Values[T](j.at.Data)[j.at.Lo:j.at.Hi] }
 
 // validity borrows the source's bitmap for a loop.
-func (j *job) validity() bitmap { return bitmap{place.Bytes(j.at.Data, 0), j.start()} }
+func (j *job) validity() bitmap { return bitmap{arrays.Buffer(j.at.Data, 0), j.start()} }
 
 type bitmap struct {
 	bits  []byte
@@ -74,7 +75,9 @@ type bitmap struct {
 func (b bitmap) isNull(i int) bool { return len(b.bits) > 0 && bitutil.BitIsNotSet(b.bits, b.start+i) }
 
 // counts reports whether value i is neither null nor beneath a null.
-func (j *job) counts(i int) bool { return !place.IsNull(j.at.Data, j.at.Lo+i) && j.at.Shown(j.at.Lo+i) }
+func (j *job) counts(i int) bool {
+	return !arrays.IsNull(j.at.Data, j.at.Lo+i) && j.at.Shown(j.at.Lo+i)
+}
 
 // refuse returns the error for value i, or nil if the value does not count.
 func (j *job) refuse(i int, why fault) *runtime.Error {
@@ -125,13 +128,13 @@ func (j *job) result(buffers []*memory.Buffer, children ...arrow.ArrayData) arro
 		validity = j.share(d.Buffers()[0], start/8, bitmapBytes(j.n))
 	} else if nulls > 0 {
 		validity = j.alloc(bitmapBytes(j.n))
-		bitutil.CopyBitmap(place.Bytes(d, 0), start, j.n, validity.Bytes(), 0)
+		bitutil.CopyBitmap(arrays.Buffer(d, 0), start, j.n, validity.Bytes(), 0)
 	}
 	return j.keep(array.NewData(j.to, j.n, append([]*memory.Buffer{validity}, buffers...), children, nulls, 0))
 }
 
 func countNulls(d arrow.ArrayData, lo, hi int) int {
-	bits := place.Bytes(d, 0)
+	bits := arrays.Buffer(d, 0)
 	switch n := hi - lo; {
 	case d.DataType().ID() == arrow.NULL:
 		return n

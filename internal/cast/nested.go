@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/place"
 	"github.com/wasmudf/wasmudf/internal/types"
 	"github.com/wasmudf/wasmudf/runtime"
@@ -91,7 +92,7 @@ func (j *job) offsets() []int32 {
 	if j.n == 0 {
 		return []int32{0} // an empty array need not have any
 	}
-	return place.Values[int32](j.at.Data, 1)[j.at.Lo : j.at.Hi+1]
+	return arrays.Values[int32](j.at.Data)[j.at.Lo : j.at.Hi+1]
 }
 
 // fixedRuns lays out lists at the target's size. A null list of another size becomes padding.

@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
 
-	"github.com/wasmudf/wasmudf/internal/place"
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -144,7 +144,7 @@ func (j *job) numberReader() func(i int) number {
 	}
 	switch j.from.ID() {
 	case arrow.BOOL:
-		bits, start := place.Bytes(j.at.Data, 1), j.start()
+		bits, start := arrays.Buffer(j.at.Data, 1), j.start()
 		return func(i int) (n number) {
 			if bitutil.BitIsSet(bits, start+i) {
 				n.digits[0] = 1

@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/wasmudf/wasmudf/internal/place"
+	"github.com/wasmudf/wasmudf/internal/arrays"
 )
 
 func power(base, exponent int64) *big.Rat {
@@ -111,7 +111,7 @@ func TestNumericPairsAgreeWithBigNumbers(t *testing.T) {
 				var got []byte
 				out, err := Array(memory.DefaultAllocator, data, to)
 				if err == nil {
-					got = place.Bytes(out, 1)
+					got = arrays.Buffer(out, 1)
 				}
 				if want := expected(v, in, from, to); string(got) != string(want) {
 					t.Errorf("%s from %s to %s: got %x (%v), want %x", v.RatString(), from, to, got, err, want)
@@ -146,7 +146,7 @@ func TestFloat16(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if back, err := try(t, there, f16); err != nil || string(place.Bytes(back, 1)) != string(in) {
+		if back, err := try(t, there, f16); err != nil || string(arrays.Buffer(back, 1)) != string(in) {
 			t.Errorf("the trip through %s changed values: %v", via, err)
 		}
 	}

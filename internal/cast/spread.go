@@ -6,7 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/wasmudf/wasmudf/internal/place"
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -94,7 +94,7 @@ func (a *arena) spreadBits(src arrow.ArrayData, buffer int, runs []run, n int) *
 	out, at := a.alloc(bitmapBytes(n)), 0
 	for _, r := range runs {
 		if r.start != padding {
-			from := bitmap{place.Bytes(src, buffer), src.Offset() + r.start}
+			from := bitmap{arrays.Buffer(src, buffer), src.Offset() + r.start}
 			for i := range r.n {
 				bitutil.SetBitTo(out.Bytes(), at+i, !from.isNull(i))
 			}
@@ -112,7 +112,7 @@ func (a *arena) spreadBytes(src arrow.ArrayData, buffer int, runs []run) *memory
 	out, at := a.alloc(size), 0
 	for _, r := range runs {
 		if r.start != padding {
-			copy(out.Bytes()[at:], place.Bytes(src, buffer)[r.start:r.start+r.n])
+			copy(out.Bytes()[at:], arrays.Buffer(src, buffer)[r.start:r.start+r.n])
 		}
 		at += r.n
 	}
@@ -130,7 +130,7 @@ func (a *arena) spreadOffsets(src arrow.ArrayData, runs []run, n int) (*memory.B
 				out[i+1] = out[0]
 			}
 		} else {
-			from := place.Values[int32](src, 1)[r.start : r.start+r.n+1]
+			from := arrays.Values[int32](src)[r.start : r.start+r.n+1]
 			for i, at := range from {
 				out[i] = out[0] + (at - from[0])
 			}

@@ -110,12 +110,3 @@ func (c *Chunk) Pick(indices []int) []arrow.ArrayData {
 	}
 	return picked
 }
-
-// Column returns the column at index of each chunk.
-func Column(chunks []*Chunk, index int) []arrow.ArrayData {
-	column := make([]arrow.ArrayData, len(chunks))
-	for i, c := range chunks {
-		column[i] = c.Columns[index]
-	}
-	return column
-}

@@ -20,8 +20,12 @@ func Gather(mem memory.Allocator, sources []*Chunk, runs []arrays.Run) (*Chunk, 
 		if first == nil {
 			continue
 		}
+		column := make([]arrow.ArrayData, len(sources))
+		for j, source := range sources {
+			column[j] = source.Columns[i]
+		}
 		var err error
-		if out.Columns[i], err = arrays.Gather(mem, first.DataType(), Column(sources, i), runs); err != nil {
+		if out.Columns[i], err = arrays.Gather(mem, first.DataType(), column, runs); err != nil {
 			out.Release()
 			return nil, err
 		}

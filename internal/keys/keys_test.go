@@ -12,6 +12,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/testkit"
+	"github.com/wasmudf/wasmudf/internal/types"
 	"github.com/wasmudf/wasmudf/internal/validate"
 )
 
@@ -20,7 +21,9 @@ func TestKeysOrderAsValuesAndDecode(t *testing.T) {
 	for seed := range uint64(1000) {
 		r := testkit.Random{Rand: rand.New(rand.NewPCG(seed, 0))}
 		column, ranks := r.Array(r.Type(3, testkit.Kinds{}), rows)
-		plain, err := arrays.Plain(memory.DefaultAllocator, column.Data())
+		field, err := types.Plain(arrow.Field{Type: column.DataType()})
+		testkit.Must(t, err)
+		plain, err := arrays.Copy(memory.DefaultAllocator, field.Type, column.Data())
 		testkit.Must(t, err)
 		list := NewList(NewEncoder([]arrow.ArrayData{plain}, nil), rows)
 		b := arrays.NewBuilder(plain.DataType())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -37,7 +38,7 @@ func (p *Place) Child(j int, name string) *Place {
 	data := p.Data.Children()[j]
 	c := &Place{Data: data, Hi: data.Len(), parent: p, child: j, name: name}
 	lo, hi := p.Data.Offset()+p.Lo, p.Data.Offset()+p.Hi
-	switch dt := Storage(p.Data.DataType()).(type) {
+	switch dt := arrays.Storage(p.Data.DataType()).(type) {
 	case *arrow.StructType:
 		c.Lo, c.Hi = lo, hi
 	case *arrow.FixedSizeListType:
@@ -45,7 +46,7 @@ func (p *Place) Child(j int, name string) *Place {
 	case *arrow.ListType, *arrow.MapType:
 		c.Hi = 0
 		if lo < hi {
-			offsets := Values[int32](p.Data, 1)
+			offsets := arrays.Values[int32](p.Data)
 			c.Lo, c.Hi = int(offsets[p.Lo]), int(offsets[p.Hi])
 		}
 	}
@@ -61,7 +62,7 @@ func (p *Place) Dictionary() *Place {
 // Shown reports whether value i belongs to a row, with no null above it.
 func (p *Place) Shown(i int) bool {
 	for ; p.parent != nil; p = p.parent {
-		if i = p.holder(i); i == None || IsNull(p.parent.Data, i) {
+		if i = p.holder(i); i == None || arrays.IsNull(p.parent.Data, i) {
 			return false
 		}
 	}
@@ -101,7 +102,7 @@ func Earlier(a, b *runtime.Error) *runtime.Error {
 func (p *Place) holder(i int) int {
 	d := p.parent.Data
 	at := None
-	switch dt := Storage(d.DataType()).(type) {
+	switch dt := arrays.Storage(d.DataType()).(type) {
 	case *arrow.StructType, *arrow.SparseUnionType:
 		at = i - d.Offset()
 	case *arrow.FixedSizeListType:
@@ -117,16 +118,16 @@ func (p *Place) holder(i int) int {
 	case *arrow.LargeListViewType:
 		at = viewHolder[int64](d, i)
 	case *arrow.DenseUnionType:
-		codes, offsets := Values[int8](d, 1), Values[int32](d, 2)
+		codes, offsets := arrays.Values[int8](d), arrays.ValuesIn[int32](d, 2)
 		at = first(d, func(k int) bool { return codes[k] == dt.TypeCodes()[p.child] && int(offsets[k]) == i })
 	case *arrow.DictionaryType:
-		at = first(d, func(k int) bool { return !IsNull(d, k) && Integer(d, dt.IndexType, k) == int64(i) })
+		at = first(d, func(k int) bool { return !arrays.IsNull(d, k) && arrays.Integer(d, dt.IndexType, k) == int64(i) })
 	case *arrow.RunEndEncodedType:
 		// Run ends have no row. They are checked first, and values rely on them.
-		if ends := d.Children()[0]; p.child == 1 && i < ends.Len() && Integer(ends, dt.RunEnds(), i) > int64(d.Offset()) {
+		if ends := d.Children()[0]; p.child == 1 && i < ends.Len() && arrays.Integer(ends, dt.RunEnds(), i) > int64(d.Offset()) {
 			at = 0
 			if i > 0 {
-				at = max(0, int(Integer(ends, dt.RunEnds(), i-1))-d.Offset())
+				at = max(0, int(arrays.Integer(ends, dt.RunEnds(), i-1))-d.Offset())
 			}
 		}
 	}
@@ -140,12 +141,12 @@ func listHolder[T int32 | int64](d arrow.ArrayData, i int) int {
 	if d.Len() == 0 {
 		return None
 	}
-	offsets := Values[T](d, 1)
+	offsets := arrays.Values[T](d)
 	return sort.Search(d.Len()+1, func(k int) bool { return int(offsets[k]) > i }) - 1
 }
 
 func viewHolder[T int32 | int64](d arrow.ArrayData, i int) int {
-	offsets, sizes := Values[T](d, 1), Values[T](d, 2)
+	offsets, sizes := arrays.Values[T](d), arrays.ValuesIn[T](d, 2)
 	return first(d, func(k int) bool { return i >= int(offsets[k]) && i-int(offsets[k]) < int(sizes[k]) })
 }
 

@@ -6,13 +6,14 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/place"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
 // checkOffsets checks that offsets, those of nulls too, never fall and stay within [0, limit].
 func checkOffsets[T int32 | int64](p *place.Place, limit int) *runtime.Error {
-	offsets := place.Values[T](p.Data, 1)
+	offsets := arrays.Values[T](p.Data)
 	if len(offsets) == 0 {
 		return nil
 	}
@@ -33,17 +34,17 @@ func checkOffsets[T int32 | int64](p *place.Place, limit int) *runtime.Error {
 }
 
 func checkBinary[T int32 | int64](p *place.Place, text bool) *runtime.Error {
-	data, n := place.Bytes(p.Data, 2), p.Data.Len()
+	data, n := arrays.Buffer(p.Data, 2), p.Data.Len()
 	if err := checkOffsets[T](p, len(data)); err != nil || !text || n == 0 {
 		return err
 	}
-	offsets := place.Values[T](p.Data, 1)[:n+1]
+	offsets := arrays.Values[T](p.Data)[:n+1]
 	if allText(data[:offsets[n]], offsets) {
 		return nil
 	}
 	// The bad bytes may all lie beneath nulls.
 	for i := range n {
-		if value := data[offsets[i]:offsets[i+1]]; !utf8.Valid(value) && !place.IsNull(p.Data, i) {
+		if value := data[offsets[i]:offsets[i+1]]; !utf8.Valid(value) && !arrays.IsNull(p.Data, i) {
 			return notText(p, i, value)
 		}
 	}
@@ -73,10 +74,10 @@ func notText(p *place.Place, i int, value []byte) *runtime.Error {
 
 func checkViews(p *place.Place, text bool) *runtime.Error {
 	d := p.Data
-	views := place.Values[arrow.ViewHeader](d, 1)[:d.Len()]
+	views := arrays.Values[arrow.ViewHeader](d)[:d.Len()]
 	var zeros [arrow.ViewHeaderSizeBytes]byte
 	for i := range views {
-		if place.IsNull(d, i) {
+		if arrays.IsNull(d, i) {
 			continue
 		}
 		view := &views[i]
@@ -92,10 +93,10 @@ func checkViews(p *place.Place, text bool) *runtime.Error {
 			}
 		default:
 			j, at := int(view.BufferIndex()), int(view.BufferOffset())
-			if j < 0 || at < 0 || size > len(place.Bytes(d, 2+j))-at {
+			if j < 0 || at < 0 || size > len(arrays.Buffer(d, 2+j))-at {
 				return p.Errorf(i, "the view of %d bytes at %d is outside data buffer %d", size, at, j)
 			}
-			value = place.Bytes(d, 2+j)[at : at+size]
+			value = arrays.Buffer(d, 2+j)[at : at+size]
 			if view.Prefix() != [arrow.ViewPrefixLen]byte(value) {
 				return p.Errorf(i, "the view's prefix differs from its data")
 			}

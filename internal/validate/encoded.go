@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/place"
 	"github.com/wasmudf/wasmudf/runtime"
 )
@@ -41,8 +42,8 @@ func checkDictionary(p *place.Place, dt *arrow.DictionaryType) *runtime.Error {
 }
 
 func checkIndices[T arrow.IntType | arrow.UintType](p *place.Place, n int) *runtime.Error {
-	for i, index := range place.Values[T](p.Data, 1)[:p.Data.Len()] {
-		if uint64(index) >= uint64(n) && !place.IsNull(p.Data, i) {
+	for i, index := range arrays.Values[T](p.Data)[:p.Data.Len()] {
+		if uint64(index) >= uint64(n) && !arrays.IsNull(p.Data, i) {
 			return p.Errorf(i, "index %d is outside a dictionary of length %d", index, n)
 		}
 	}
@@ -67,11 +68,11 @@ func checkRuns(p *place.Place, dt *arrow.RunEndEncodedType) *runtime.Error {
 	var err *runtime.Error
 	switch dt.RunEnds().ID() {
 	case arrow.INT16:
-		err = checkRunEnds(p, place.Values[int16](ends.Data, 1)[:runs])
+		err = checkRunEnds(p, arrays.Values[int16](ends.Data)[:runs])
 	case arrow.INT32:
-		err = checkRunEnds(p, place.Values[int32](ends.Data, 1)[:runs])
+		err = checkRunEnds(p, arrays.Values[int32](ends.Data)[:runs])
 	default:
-		err = checkRunEnds(p, place.Values[int64](ends.Data, 1)[:runs])
+		err = checkRunEnds(p, arrays.Values[int64](ends.Data)[:runs])
 	}
 	if err != nil {
 		return err
@@ -95,7 +96,7 @@ func checkRunEnds[T int16 | int32 | int64](p *place.Place, ends []T) *runtime.Er
 
 // firstDecodedNull returns the first value of valid data that is null once decoded, or place.None.
 func firstDecodedNull(d arrow.ArrayData) int {
-	switch dt := place.Storage(d.DataType()).(type) {
+	switch dt := arrays.Storage(d.DataType()).(type) {
 	case *arrow.DictionaryType:
 		for i := range d.Len() {
 			if decodesToNull(d, i) {
@@ -110,7 +111,7 @@ func firstDecodedNull(d arrow.ArrayData) int {
 			if decodesToNull(d.Children()[1], run) {
 				return i
 			}
-			i = int(place.Integer(d.Children()[0], dt.RunEnds(), run)) - d.Offset()
+			i = int(arrays.Integer(d.Children()[0], dt.RunEnds(), run)) - d.Offset()
 		}
 		return place.None
 	}
@@ -118,18 +119,18 @@ func firstDecodedNull(d arrow.ArrayData) int {
 }
 
 func decodesToNull(d arrow.ArrayData, i int) bool {
-	switch dt := place.Storage(d.DataType()).(type) {
+	switch dt := arrays.Storage(d.DataType()).(type) {
 	case *arrow.NullType:
 		return true
 	case *arrow.DictionaryType:
-		return place.IsNull(d, i) || decodesToNull(d.Dictionary(), int(place.Integer(d, dt.IndexType, i)))
+		return arrays.IsNull(d, i) || decodesToNull(d.Dictionary(), int(arrays.Integer(d, dt.IndexType, i)))
 	case *arrow.RunEndEncodedType:
 		return decodesToNull(d.Children()[1], runOf(d, dt, i))
 	}
-	return place.IsNull(d, i)
+	return arrays.IsNull(d, i)
 }
 
 func runOf(d arrow.ArrayData, dt *arrow.RunEndEncodedType, i int) int {
 	ends := d.Children()[0]
-	return sort.Search(ends.Len(), func(run int) bool { return place.Integer(ends, dt.RunEnds(), run) > int64(d.Offset()+i) })
+	return sort.Search(ends.Len(), func(run int) bool { return arrays.Integer(ends, dt.RunEnds(), run) > int64(d.Offset()+i) })
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/place"
 	"github.com/wasmudf/wasmudf/runtime"
 )
@@ -79,7 +80,7 @@ func checkLayout(p *place.Place, dt arrow.DataType) *runtime.Error {
 		return p.Errorf(place.None, "buffer count is %d, want %d", have, l.buffers)
 	}
 	for j, bits := range l.bits {
-		size, need := len(place.Bytes(d, j+1)), d.Offset()+d.Len()
+		size, need := len(arrays.Buffer(d, j+1)), d.Offset()+d.Len()
 		// An empty array may leave out its one offset.
 		if j == 0 && l.offsets && (need > 0 || size > 0) {
 			need++
@@ -96,7 +97,7 @@ func checkLayout(p *place.Place, dt arrow.DataType) *runtime.Error {
 
 func checkBitmap(p *place.Place, dt arrow.DataType, l layout) *runtime.Error {
 	d := p.Data
-	bitmap := place.Bytes(d, 0)
+	bitmap := arrays.Buffer(d, 0)
 	nulls := 0
 	switch end := d.Offset() + d.Len(); {
 	case l.noBitmap && len(bitmap) > 0:
@@ -148,7 +149,7 @@ func fieldsOf(dt arrow.DataType) []arrow.Field {
 
 // sameLayout is type equality without field names, nullability, metadata and extensions.
 func sameLayout(a, b arrow.DataType) bool {
-	a, b = place.Storage(a), place.Storage(b)
+	a, b = arrays.Storage(a), arrays.Storage(b)
 	if a == b {
 		return true
 	}

@@ -3,6 +3,7 @@ package validate
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/place"
 	"github.com/wasmudf/wasmudf/runtime"
 )
@@ -23,7 +24,7 @@ func checkNested(p *place.Place, dt arrow.NestedType) *runtime.Error {
 
 // child leaves a map's entries out of paths, which then read "key" and "value".
 func child(p *place.Place, j int, field arrow.Field) *place.Place {
-	if place.Storage(p.Data.DataType()).ID() == arrow.MAP {
+	if arrays.Storage(p.Data.DataType()).ID() == arrow.MAP {
 		return p.Child(j, "")
 	}
 	return p.Child(j, field.Name)
@@ -65,8 +66,8 @@ func checkReach(p *place.Place, dt arrow.NestedType) *runtime.Error {
 }
 
 func checkListViews[T int32 | int64](p *place.Place, limit int) *runtime.Error {
-	sizes := place.Values[T](p.Data, 2)
-	for i, at := range place.Values[T](p.Data, 1)[:p.Data.Len()] {
+	sizes := arrays.ValuesIn[T](p.Data, 2)
+	for i, at := range arrays.Values[T](p.Data)[:p.Data.Len()] {
 		if size := sizes[i]; at < 0 || size < 0 || int64(at) > int64(limit) || int64(size) > int64(limit)-int64(at) {
 			return p.Errorf(i, "the view of %d items at %d is outside 0 to %d", size, at, limit)
 		}
@@ -76,7 +77,7 @@ func checkListViews[T int32 | int64](p *place.Place, limit int) *runtime.Error {
 
 func checkTypeCodes(p *place.Place, dt arrow.UnionType) *runtime.Error {
 	ids := dt.ChildIDs()
-	for i, code := range place.Values[int8](p.Data, 1)[:p.Data.Len()] {
+	for i, code := range arrays.Values[int8](p.Data)[:p.Data.Len()] {
 		if code < 0 || ids[code] == arrow.InvalidUnionChildID {
 			return p.Errorf(i, "the union has no type code %d", code)
 		}
@@ -85,9 +86,9 @@ func checkTypeCodes(p *place.Place, dt arrow.UnionType) *runtime.Error {
 }
 
 func checkUnionOffsets(p *place.Place, dt arrow.UnionType) *runtime.Error {
-	ids, children, offsets := dt.ChildIDs(), p.Data.Children(), place.Values[int32](p.Data, 2)
+	ids, children, offsets := dt.ChildIDs(), p.Data.Children(), arrays.ValuesIn[int32](p.Data, 2)
 	var last [int(arrow.MaxUnionTypeCode) + 1]int32
-	for i, code := range place.Values[int8](p.Data, 1)[:p.Data.Len()] {
+	for i, code := range arrays.Values[int8](p.Data)[:p.Data.Len()] {
 		at, n := offsets[i], children[ids[code]].Len()
 		if at < 0 || int(at) >= n {
 			return p.Errorf(i, "union offset %d is outside a child of length %d", at, n)

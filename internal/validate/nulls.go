@@ -4,6 +4,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/place"
 	"github.com/wasmudf/wasmudf/runtime"
 )
@@ -25,7 +26,7 @@ func checkNulls(p *place.Place, field arrow.Field) *runtime.Error {
 	if p.Data.DataType().ID() == arrow.NULL {
 		return first
 	}
-	fields := fieldsOf(place.Storage(field.Type))
+	fields := fieldsOf(arrays.Storage(field.Type))
 	if len(fields) != len(p.Data.Children()) {
 		return p.Errorf(place.None, "type is %s, want %s", p.Data.DataType(), field.Type)
 	}
@@ -46,10 +47,10 @@ func firstShownNull(p *place.Place) int {
 
 // nextNull returns the first null in [lo, hi), or place.None.
 func nextNull(d arrow.ArrayData, lo, hi int) int {
-	if lo < hi && place.Storage(d.DataType()).ID() == arrow.NULL {
+	if lo < hi && arrays.Storage(d.DataType()).ID() == arrow.NULL {
 		return lo
 	}
-	bitmap := place.Bytes(d, 0)
+	bitmap := arrays.Buffer(d, 0)
 	if d.NullN() == 0 || len(bitmap) == 0 {
 		return place.None
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
 
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/place"
 	"github.com/wasmudf/wasmudf/runtime"
 )
@@ -20,7 +21,7 @@ import (
 func Precision(data arrow.ArrayData) error { return asError(checkPrecision(place.Top(data))) }
 
 func checkPrecision(p *place.Place) *runtime.Error {
-	dt := place.Storage(p.Data.DataType())
+	dt := arrays.Storage(p.Data.DataType())
 	if dt, ok := dt.(arrow.DecimalType); ok {
 		return checkDecimals(p, dt)
 	}
@@ -56,7 +57,7 @@ func checkDecimals(p *place.Place, dt arrow.DecimalType) *runtime.Error {
 		return checkNarrow[int64](p, dt)
 	case arrow.DECIMAL128:
 		high := decimal128.GetScaleMultiplier(int(dt.GetPrecision()))
-		low, values := high.Negate(), place.Values[decimal128.Num](p.Data, 1)
+		low, values := high.Negate(), arrays.Values[decimal128.Num](p.Data)
 		for i := p.Lo; i < p.Hi; i++ {
 			if v := values[i]; (!low.Less(v) || !v.Less(high)) && counts(p, i) {
 				return tooPrecise(p, i, v.BigInt(), dt)
@@ -64,7 +65,7 @@ func checkDecimals(p *place.Place, dt arrow.DecimalType) *runtime.Error {
 		}
 	default:
 		high := decimal256.GetScaleMultiplier(int(dt.GetPrecision()))
-		low, values := high.Negate(), place.Values[decimal256.Num](p.Data, 1)
+		low, values := high.Negate(), arrays.Values[decimal256.Num](p.Data)
 		for i := p.Lo; i < p.Hi; i++ {
 			if v := values[i]; (!low.Less(v) || !v.Less(high)) && counts(p, i) {
 				return tooPrecise(p, i, v.BigInt(), dt)
@@ -75,7 +76,7 @@ func checkDecimals(p *place.Place, dt arrow.DecimalType) *runtime.Error {
 }
 
 func checkNarrow[T int32 | int64](p *place.Place, dt arrow.DecimalType) *runtime.Error {
-	high, values := T(decimal128.GetScaleMultiplier(int(dt.GetPrecision())).LowBits()), place.Values[T](p.Data, 1)
+	high, values := T(decimal128.GetScaleMultiplier(int(dt.GetPrecision())).LowBits()), arrays.Values[T](p.Data)
 	for i := p.Lo; i < p.Hi; i++ {
 		if v := values[i]; (v <= -high || v >= high) && counts(p, i) {
 			return tooPrecise(p, i, big.NewInt(int64(v)), dt)
@@ -84,7 +85,7 @@ func checkNarrow[T int32 | int64](p *place.Place, dt arrow.DecimalType) *runtime
 	return nil
 }
 
-func counts(p *place.Place, i int) bool { return !place.IsNull(p.Data, i) && p.Shown(i) }
+func counts(p *place.Place, i int) bool { return !arrays.IsNull(p.Data, i) && p.Shown(i) }
 
 func tooPrecise(p *place.Place, i int, unscaled *big.Int, dt arrow.DecimalType) *runtime.Error {
 	text, scale := unscaled.String(), int(dt.GetScale())

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/place"
 	"github.com/wasmudf/wasmudf/runtime"
 )
@@ -65,7 +66,7 @@ func checkColumn(column arrow.Array, dt arrow.DataType, rows int64) *runtime.Err
 
 // check goes from the top down, since naming the row of a fault relies on the arrays above it.
 func check(p *place.Place) *runtime.Error {
-	dt := place.Storage(p.Data.DataType())
+	dt := arrays.Storage(p.Data.DataType())
 	if err := checkLayout(p, dt); err != nil {
 		return err
 	}
