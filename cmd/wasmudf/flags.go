@@ -22,22 +22,22 @@ func oneOf[T ~string](value *T, allowed ...T) choice[T] { return choice[T]{value
 
 func (c choice[T]) String() string { return string(*c.value) }
 
-func (c choice[T]) Type() string { return c.join("|") }
+func (c choice[T]) Type() string { return strings.Join(c.words(), "|") }
 
 func (c choice[T]) Set(text string) error {
 	if !slices.Contains(c.allowed, T(text)) {
-		return fmt.Errorf("it must be one of %s", c.join(", "))
+		return fmt.Errorf("it must be one of %s", strings.Join(c.words(), ", "))
 	}
 	*c.value = T(text)
 	return nil
 }
 
-func (c choice[T]) join(separator string) string {
+func (c choice[T]) words() []string {
 	words := make([]string, len(c.allowed))
 	for i, word := range c.allowed {
 		words[i] = string(word)
 	}
-	return strings.Join(words, separator)
+	return words
 }
 
 // The flags below are positive, and zero if not given: the library then takes its default.

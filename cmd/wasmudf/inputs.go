@@ -20,7 +20,7 @@ type inputs struct {
 }
 
 // openInputs opens the run's files, and gives the plan all but the main one. It reads text files
-// through, for their types. The meter, which may be nil, follows the main one.
+// through, for their types. The meter follows the main one.
 func (a *app) openInputs(ctx context.Context, f *runFlags, lookup calls.Lookup, plan *handlers.Plan, meter *files.Meter) (*inputs, error) {
 	wants, err := wantedColumns(plan, f.calls, lookup)
 	if err != nil {

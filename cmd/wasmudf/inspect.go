@@ -34,7 +34,7 @@ func (a *app) inspectCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return writeFile("-", a.stdout, append(text, '\n'))
+			return writeFile("-", a.stdout, files.PrintableJSON(append(text, '\n')))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the module's manifest as JSON")

@@ -10,9 +10,11 @@ import (
 	"runtime/debug"
 	"syscall"
 	"time"
+	_ "time/tzdata" // Windows and small containers have no zones of their own
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
+
+	"github.com/wasmudf/wasmudf/internal/files"
 )
 
 // stopGrace is how long an interrupted command gets to clean up.
@@ -59,43 +61,32 @@ func (a *app) execute(ctx context.Context, args []string) (status int) {
 			status = a.report(ctx, fmt.Errorf("internal error: %v", p))
 		}
 	}()
-	root := &cobra.Command{
-		Use:           "wasmudf",
-		Short:         "Run sandboxed WebAssembly functions over Arrow data",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		Args:          noSuchCommand,
-		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	root.AddCommand(a.newCommand(), a.runCommand(), a.inspectCommand(), a.buildCommand(), a.testCommand(), a.stateCommand(), a.serveCommand())
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return usageError("%v; see %s --help", err, cmd.CommandPath())
-	})
+	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
 	return a.report(ctx, root.ExecuteContext(ctx))
 }
 
-// noSuchCommand stands in for cobra's answer to an unknown command, which takes several lines.
-func noSuchCommand(cmd *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return usageError("there is no command %q; see %s --help", args[0], cmd.CommandPath())
-	}
-	return nil
-}
-
-// operands checks the number of a command's arguments.
-func operands(least, most int, what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return usageError("%s takes %s, but got %q; see %s --help", cmd.Name(), what, args, cmd.CommandPath())
-		}
-		return nil
-	}
-}
-
-func isTerminal(stream any) bool {
-	f, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd()))
+func (a *app) rootCommand() *cobra.Command {
+	root := holdCommands(&cobra.Command{
+		Use:   "wasmudf",
+		Short: "Run sandboxed WebAssembly functions over Arrow, Parquet and text files",
+		Example: `  wasmudf new udfs
+  wasmudf run udfs udfs/people.csv -f 'greet(name)'
+  wasmudf run --help`,
+		Version:       describeVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	})
+	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v for good
+	root.AddCommand(a.newCommand(), a.runCommand(), a.inspectCommand(), a.buildCommand(), a.testCommand(),
+		a.stateCommand(), a.versionCommand(), a.serveCommand())
+	root.SetFlagErrorFunc(flagError)
+	root.SetHelpFunc(a.printHelp)
+	root.SetOut(files.Standard(a.stdout))
+	root.SetErr(a.stderr)
+	addCompletion(root)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Example = "  wasmudf help state dump"
+	return root
 }

@@ -23,6 +23,8 @@ const maxModuleRead = 256 << 20
 // tenantName is part of each key in a state folder.
 const tenantName = "wasmudf"
 
+const engineHelp = "the `ENGINE`: wazero, wasmtime, or auto for wasmtime where it is built in"
+
 // sandbox is the flags that say how a module runs.
 type sandbox struct {
 	engine  string
@@ -35,7 +37,7 @@ type sandbox struct {
 func (s *sandbox) addFlags(cmd *cobra.Command) {
 	s.engine = "auto"
 	flags := cmd.Flags()
-	flags.Var(oneOf(&s.engine, "auto", "wazero", "wasmtime"), "engine", "the engine; auto is wasmtime where it is built in")
+	flags.Var(oneOf(&s.engine, "auto", "wazero", "wasmtime"), "engine", engineHelp)
 	flags.Var(&s.memory, "memory", "memory limit of each instance (default 256MiB)")
 	flags.Var(&s.timeout, "timeout", "time limit for each batch (default 30s)")
 }

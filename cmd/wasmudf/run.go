@@ -26,6 +26,12 @@ type runStats struct {
 }
 
 func (a *app) run(ctx context.Context, f *runFlags) (err error) {
+	style := files.Style{EscapeFormulas: f.escapeFormulas}
+	if f.output == "-" {
+		style.Width = terminalWidth(a.stdout)
+	}
+	a, progress, end := a.withProgress(f)
+	defer end()
 	if f.profile != "" {
 		// A run that fails, as by a timeout, may be the one to look into.
 		f.sandbox.profiler = newProfiler()
@@ -45,7 +51,8 @@ func (a *app) run(ctx context.Context, f *runFlags) (err error) {
 	}
 
 	start := time.Now()
-	in, err := a.openInputs(ctx, f, mod.Func, &plan, nil)
+	progress.enter("reading", nil)
+	in, err := a.openInputs(ctx, f, mod.Func, &plan, &progress.meter)
 	if err != nil {
 		return err
 	}
@@ -74,7 +81,7 @@ func (a *app) run(ctx context.Context, f *runFlags) (err error) {
 		return err
 	}
 	for _, note := range notes {
-		a.note("%s", files.Printable(note))
+		a.note("%s", note)
 	}
 	if result.Replayed() {
 		a.note("batch %d is already committed, so nothing was run or written", f.state.batchID)
@@ -83,7 +90,8 @@ func (a *app) run(ctx context.Context, f *runFlags) (err error) {
 	if result.Stats().InitialStateIgnored {
 		a.note("--initial-state is ignored, as it applies only to the state's first run")
 	}
-	return a.deliver(ctx, f, result, func() runStats {
+	progress.enter("running", result.Stats)
+	return a.deliver(ctx, f, style, result, func() runStats {
 		s := result.Stats()
 		return runStats{
 			RowsIn: s.RowsIn, RowsOut: s.RowsOut, Batches: s.Batches, Groups: s.Groups, LateRows: s.LateRows,
@@ -95,17 +103,18 @@ func (a *app) run(ctx context.Context, f *runFlags) (err error) {
 }
 
 func (a *app) note(format string, args ...any) {
-	_, _ = fmt.Fprintf(a.stderr, "wasmudf: "+format+"\n", args...)
+	_, _ = fmt.Fprintln(a.stderr, "wasmudf: "+files.Printable(fmt.Sprintf(format, args...)))
 }
 
 // deliver writes the result and its statistics. No file changes until both are written, and no
 // state until the output is durable.
-func (a *app) deliver(ctx context.Context, f *runFlags, result *handlers.Result, stats func() runStats) error {
+func (a *app) deliver(ctx context.Context, f *runFlags, style files.Style, result *handlers.Result, stats func() runStats) error {
 	out, err := files.Create(f.output, a.stdout)
 	if err != nil {
 		return err
 	}
 	defer out.Discard()
+	out.Style = style
 	var statsOut *files.Output
 	if f.stats != "" {
 		if statsOut, err = files.Create(f.stats, a.stdout); err != nil {

@@ -22,6 +22,8 @@ type runFlags struct {
 	profile             string
 	format, inputFormat files.Format
 	right, initialState string
+	escapeFormulas      bool
+	noProgress          bool
 
 	groupBy, rightGroupBy, orderBy, keep []string
 	sorted                               bool
@@ -42,12 +44,12 @@ func (a *app) runCommand() *cobra.Command {
 		Short: "Run a module's functions over a file",
 		Long: `Run a module's functions over a file.
 
-MODULE is a .wasm file or a guest's folder. INPUT is an Arrow, Parquet, CSV, TSV or JSON Lines file,
-or - for standard input. A CALL looks like this, and calls can nest:
+MODULE is a .wasm file or a guest's folder. INPUT is an Arrow, Parquet, CSV, TSV
+or JSON Lines file, or - for standard input. Calls can nest, and look like this:
 
   name(column, "other column", 42, 'text', parameter => column) as alias`,
 		Example: `  wasmudf run ./pricing trades.csv -f 'net(price, 0.19) as net' -o out.parquet
-  wasmudf run pricing.wasm trades.parquet -f 'weighted_mean(price, volume)' --group-by symbol`,
+  wasmudf run pricing.wasm trades.parquet -f 'vwap(price, size)' --group-by day`,
 		Args: operands(2, 2, "a module and an input"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.module, f.input = args[0], args[1]
@@ -58,7 +60,7 @@ or - for standard input. A CALL looks like this, and calls can nest:
 		},
 	}
 	f.addFlags(cmd)
-	f.text.addFlags(cmd)
+	_ = cmd.RegisterFlagCompletionFunc("function", a.completeCall) // the flag exists
 	return cmd
 }
 
@@ -67,25 +69,40 @@ func (f *runFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringArrayVarP(&f.calls, "function", "f", nil, "a `CALL` to evaluate; repeat it for several in one pass")
+	flags.Var(oneOf(&f.onError, "fail", "null"), "on-error", "a row's error fails the run, or gives null and a column NAME_error")
+	flags.StringSliceVar(&f.keep, "keep", nil, "the input `COLUMNS` to carry along (default: all; --keep= is none)")
+	heading(cmd, "Calls")
+
 	flags.StringVarP(&f.output, "output", "o", "-", "write the result to `FILE`")
-	flags.Var(oneOf(&f.format, files.OutputFormats...), "format", "the output's format (default: by extension; a table on a terminal; else csv)")
-	flags.Var(oneOf(&f.inputFormat, files.InputFormats...), "input-format", "the input's format (default: by content or extension)")
+	flags.Var(oneOf(&f.format, files.OutputFormats...), "format",
+		"the output's `FORMAT`: arrows, arrow, parquet, csv, tsv, jsonl or table (default: by extension; a table on a terminal; else csv)")
+	flags.BoolVar(&f.escapeFormulas, "escape-formulas", false, "in CSV and TSV, put an apostrophe before text that a spreadsheet would evaluate")
+	flags.StringVar(&f.stats, "stats", "", "write counts and timings to `FILE`, as JSON")
+	flags.StringVar(&f.profile, "profile", "", "write a pprof profile of the guest's functions to `FILE`; it runs on wazero")
+	flags.BoolVar(&f.noProgress, "no-progress", false, "show no progress bar on the terminal")
+	heading(cmd, "Output")
+
 	flags.StringSliceVar(&f.groupBy, "group-by", nil, "the key `COLUMNS`, separated by commas")
 	flags.BoolVar(&f.sorted, "sorted", false, "the input is already sorted by the keys, so it can stream")
 	flags.StringSliceVar(&f.orderBy, "order-by", nil, "the `COLUMNS` that order the rows within a group; name:desc reverses one")
 	flags.Var(&f.frame, "frame", "run aggregates over a window of rows, such as -2:0 or unbounded:0")
 	flags.StringVar(&f.right, "right", "", "the second input `FILE` of a cogroup")
 	flags.StringSliceVar(&f.rightGroupBy, "right-group-by", nil, "its key `COLUMNS`, where their names differ")
-	flags.StringSliceVar(&f.keep, "keep", nil, "the input `COLUMNS` to carry along (default: all; --keep= is none)")
-	flags.Var(oneOf(&f.onError, "fail", "null"), "on-error", "a row's error fails the run, or gives null and a column NAME_error")
+	heading(cmd, "Groups")
+
 	f.state.addFlags(cmd)
 	flags.StringVar(&f.initialState, "initial-state", "", "a `FILE` of rows for a stateful function to start from")
+	heading(cmd, "State")
+
+	flags.Var(oneOf(&f.inputFormat, files.InputFormats...), "input-format", "the input's `FORMAT`, as for --format (default: by content or extension)")
+	f.text.addFlags(cmd)
+	heading(cmd, "Input")
+
 	flags.Var(&f.batchRows, "batch-rows", "the most rows that a function gets at a time (default 8192)")
 	flags.Var(&f.workers, "workers", "the most instances that run a call at the same time (default: the cores)")
 	flags.Var(&f.groupMemory, "group-memory", "the memory for grouping, beyond which rows spill to temporary files (default 1GiB)")
 	f.sandbox.addFlags(cmd)
-	flags.StringVar(&f.stats, "stats", "", "write counts and timings to `FILE`, as JSON")
-	flags.StringVar(&f.profile, "profile", "", "write a pprof profile of the guest's functions to `FILE`; it runs on wazero")
+	heading(cmd, "Resources")
 }
 
 // settle checks the flags against each other, and chooses the output's format.
@@ -116,6 +133,9 @@ func (f *runFlags) settle(terminal bool) error {
 		f.format = files.Table
 	default:
 		f.format = files.CSV
+	}
+	if f.escapeFormulas && f.format != files.CSV && f.format != files.TSV {
+		return usageError("--escape-formulas is for csv and tsv, but the output's format is %s", f.format)
 	}
 	return nil
 }

@@ -54,9 +54,14 @@ func TestClosedPipeIsQuiet(t *testing.T) {
 	check(t, err)
 	defer func() { check(t, w.Close()) }()
 	check(t, r.Close())
-	cmd, stderr := process(t, "run", built(t, goGuest), "-", "-f", "gcd(a, b)")
-	cmd.Stdin, cmd.Stdout = strings.NewReader(pairs), w
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != exitClosedPipe || stderr.Len() > 0 {
-		t.Errorf("got %v and %q", err, stderr)
+	module := built(t, goGuest)
+	for _, args := range [][]string{
+		{"run", module, "-", "-f", "gcd(a, b)"}, {"inspect", module}, {"version"}, {"completion", "bash"}, {"new", t.TempDir()},
+	} {
+		cmd, stderr := process(t, args...)
+		cmd.Stdin, cmd.Stdout = strings.NewReader(pairs), w
+		if err := cmd.Run(); cmd.ProcessState.ExitCode() != exitClosedPipe || stderr.Len() > 0 {
+			t.Errorf("%s: got %v and %q", args[0], err, stderr)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -12,12 +13,11 @@ import (
 )
 
 func (a *app) stateCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "state",
-		Short: "Look into a state folder",
-		Args:  noSuchCommand,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	cmd := holdCommands(&cobra.Command{
+		Use:     "state",
+		Short:   "Look into a state folder",
+		Example: "  wasmudf state dump visits.state",
+	})
 	cmd.AddCommand(&cobra.Command{
 		Use:     "dump DIR",
 		Short:   "Print a state folder's keys, variables and timers as JSON Lines",
@@ -29,13 +29,19 @@ func (a *app) stateCommand() *cobra.Command {
 				return err
 			}
 			defer func() { _ = store.Close() }() // it has written nothing
-			out, err := files.Create("-", a.stdout)
-			if err != nil {
-				return err
-			}
-			buffered := bufio.NewWriter(out)
-			return cmp.Or(keyed.Dump(cmd.Context(), store, buffered, files.AppendJSON), buffered.Flush())
+			buffered := bufio.NewWriter(files.Standard(a.stdout))
+			return cmp.Or(keyed.Dump(cmd.Context(), store, printableJSON{buffered}, files.AppendJSON), buffered.Flush())
 		},
 	})
 	return cmd
+}
+
+// printableJSON must be given whole characters.
+type printableJSON struct{ out io.Writer }
+
+func (w printableJSON) Write(text []byte) (int, error) {
+	if _, err := w.out.Write(files.PrintableJSON(text)); err != nil {
+		return 0, err
+	}
+	return len(text), nil
 }

@@ -37,8 +37,9 @@ func (a *app) testCommand() *cobra.Command {
   a,sum
   1,3
 
-In the place of the expected rows, "-- error --" gives text that the run's error must contain.
-"-- next --" starts another micro-batch, with the same state, calls and flags.`,
+In the place of the expected rows, "-- error --" gives text that the run's error
+must contain. "-- next --" starts another micro-batch, with the same state, calls
+and flags.`,
 		Example: "  wasmudf test ./pricing --thorough\n  wasmudf test --run refund --update",
 		Args:    operands(0, 1, "at most one folder"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -57,7 +58,7 @@ In the place of the expected rows, "-- error --" gives text that the run's error
 	flags.BoolVar(&suite.Update, "update", false, "rewrite the expected rows of each case from its result")
 	flags.StringVar(&pattern, "run", "", "run only the cases whose names match `REGEXP`")
 	flags.BoolVar(&suite.VaryBatches, "thorough", false, "repeat each case in batches of 1 and 3 rows, and on every engine")
-	flags.Var(oneOf(&engine, "auto", "wazero", "wasmtime"), "engine", "the engine; auto is wasmtime where it is built in")
+	flags.Var(oneOf(&engine, "auto", "wazero", "wasmtime"), "engine", engineHelp)
 	return cmd
 }
 

@@ -14,7 +14,7 @@ type jsonEncoder struct{ out *bufio.Writer }
 func (e jsonEncoder) write(batch arrow.RecordBatch) error {
 	for row := range int(batch.NumRows()) {
 		line := appendObject(e.out.AvailableBuffer(), int(batch.NumCols()), batch.ColumnName, batch.Column, row)
-		if _, err := e.out.Write(append(line, '\n')); err != nil {
+		if _, err := e.out.Write(PrintableJSON(append(line, '\n'))); err != nil {
 			return err
 		}
 	}

@@ -19,6 +19,9 @@ var ErrClosedPipe = errors.New("the output's reader has gone")
 // Output is a destination that changes only on Commit, if it is a regular file. Standard output,
 // devices and named pipes get the bytes as they are written.
 type Output struct {
+	// Style may be set before a Writer is made.
+	Style Style
+
 	name string
 	w    io.Writer
 	file *os.File // nil for standard output, and once closed
@@ -28,10 +31,21 @@ type Output struct {
 	err               error // of the first failed write
 }
 
+// Style suits text to where it is going.
+type Style struct {
+	// Width is that of the terminal that shows a table, or 0.
+	Width int
+	// EscapeFormulas keeps a spreadsheet from evaluating the text of CSV and TSV.
+	EscapeFormulas bool
+}
+
+// Standard is standard output, which needs no Commit or Discard.
+func Standard(stdout io.Writer) *Output { return &Output{name: "standard output", w: stdout} }
+
 // Create opens path for writing, or stdout for "-". The caller must call Discard in the end.
 func Create(path string, stdout io.Writer) (*Output, error) {
 	if path == "-" {
-		return &Output{name: "standard output", w: stdout}, nil
+		return Standard(stdout), nil
 	}
 	o := &Output{name: path}
 	if err := o.open(path); err != nil {
@@ -147,11 +161,12 @@ func (o *Output) Discard() {
 
 // fail words an error of writing. A failed write comes first, however an encoder has wrapped it.
 func (o *Output) fail(err error) error {
-	const windowsPipeClosed = syscall.Errno(232)
+	const windowsPipeClosed, windowsPipeBroken = syscall.Errno(232), syscall.Errno(109)
 	switch {
 	case o.err != nil:
 		return o.err
-	case errors.Is(err, syscall.EPIPE), errors.Is(err, windowsPipeClosed), errors.Is(err, io.ErrClosedPipe):
+	case errors.Is(err, syscall.EPIPE), errors.Is(err, io.ErrClosedPipe),
+		os.PathSeparator == '\\' && (errors.Is(err, windowsPipeClosed) || errors.Is(err, windowsPipeBroken)):
 		return ErrClosedPipe
 	}
 	return &runtime.Error{Code: runtime.ErrInput, Message: "cannot write " + o.name + ": " + cause(err)}

@@ -2,36 +2,39 @@ package files
 
 import (
 	"bufio"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"golang.org/x/text/width"
+	"github.com/rivo/uniseg"
 )
 
 const (
-	// measuredRows are held back to find the columns' widths. Later rows stream.
-	measuredRows = 1000
+	// measuredRows are held back to find the columns' widths, unless they take measuredBytes first.
+	// Later rows stream, which is why no table library lays them out.
+	measuredRows  = 1000
+	measuredBytes = 16 << 20
 	// maxPadding keeps one long value from widening every row. It is still shown whole.
 	maxPadding = 60
+	columnGap  = "  "
 )
 
 type tableEncoder struct {
-	out     *bufio.Writer
-	right   []bool // the column is aligned to the right
-	waiting [][]string
-	widths  []int // nil until the header is written
+	out    *bufio.Writer
+	room   int // the terminal's width, or 0
+	header []string
+	right  []bool // the column is aligned to the right
+
+	waiting      [][]string
+	waitingBytes int
+	// layout gives a row's lines. It is nil until the widths are known.
+	layout func(cells []string) string
 }
 
-func newTableEncoder(out *bufio.Writer, schema *arrow.Schema) encoder {
-	e := &tableEncoder{out: out}
-	var header []string
+func newTableEncoder(out *bufio.Writer, schema *arrow.Schema, room int) encoder {
+	e := &tableEncoder{out: out, room: room}
 	for _, f := range schema.Fields() {
-		header = append(header, Printable(f.Name))
-		e.right = append(e.right, isNumber(f.Type))
+		e.header, e.right = append(e.header, Printable(f.Name)), append(e.right, isNumber(f.Type))
 	}
-	e.waiting = [][]string{header}
 	return e
 }
 
@@ -45,8 +48,10 @@ func (e *tableEncoder) write(batch arrow.RecordBatch) error {
 					cells[i] = `"null"`
 				}
 			}
+			e.waitingBytes += len(cells[i]) + 16
 		}
-		if e.waiting = append(e.waiting, cells); e.widths != nil || len(e.waiting) > measuredRows {
+		e.waiting = append(e.waiting, cells)
+		if e.layout != nil || len(e.waiting) >= measuredRows || e.waitingBytes >= measuredBytes {
 			if err := e.finish(); err != nil {
 				return err
 			}
@@ -57,19 +62,13 @@ func (e *tableEncoder) write(batch arrow.RecordBatch) error {
 
 // finish writes the waiting rows.
 func (e *tableEncoder) finish() error {
-	if e.widths == nil {
-		e.widths = make([]int, len(e.right))
-		rule := make([]string, len(e.right))
-		for i := range e.widths {
-			for _, cells := range e.waiting {
-				e.widths[i] = max(e.widths[i], min(maxPadding, displayWidth(cells[i])))
-			}
-			rule[i] = strings.Repeat("-", e.widths[i])
+	if e.layout == nil {
+		if _, err := e.out.WriteString(e.chooseLayout()); err != nil {
+			return err
 		}
-		e.waiting = append([][]string{e.waiting[0], rule}, e.waiting[1:]...)
 	}
 	for _, cells := range e.waiting {
-		if _, err := e.out.WriteString(e.line(cells)); err != nil {
+		if _, err := e.out.WriteString(e.layout(cells)); err != nil {
 			return err
 		}
 	}
@@ -77,42 +76,62 @@ func (e *tableEncoder) finish() error {
 	return nil
 }
 
-func (e *tableEncoder) line(cells []string) string {
-	for i, text := range cells {
-		padding := strings.Repeat(" ", max(0, e.widths[i]-displayWidth(text)))
-		if e.right[i] {
-			cells[i] = padding + text
-		} else if i < len(cells)-1 {
-			cells[i] = text + padding
+// chooseLayout returns the lines that come before the rows.
+func (e *tableEncoder) chooseLayout() string {
+	widths, rule := make([]int, len(e.header)), make([]string, len(e.header))
+	for i, name := range e.header {
+		widths[i] = paddedWidth(name)
+		for _, cells := range e.waiting {
+			widths[i] = max(widths[i], paddedWidth(cells[i]))
 		}
+		rule[i] = strings.Repeat("-", widths[i])
 	}
-	return strings.Join(cells, "  ") + "\n"
+	if e.room > 0 && len(strings.Join(rule, columnGap)) > e.room && len(e.header) > 1 && len(e.waiting) > 0 {
+		e.layout = e.blocks()
+		return ""
+	}
+	e.layout = func(cells []string) string {
+		padded := make([]string, len(cells))
+		for i, text := range cells {
+			if padded[i] = text; e.right[i] {
+				padded[i] = padding(text, widths[i]) + text
+			} else if i < len(cells)-1 {
+				padded[i] = text + padding(text, widths[i])
+			}
+		}
+		return strings.Join(padded, columnGap) + "\n"
+	}
+	return e.layout(e.header) + e.layout(rule)
 }
 
-// displayWidth counts the cells that text takes on a terminal.
-func displayWidth(text string) int {
-	n := 0
-	for _, c := range text {
-		switch kind := width.LookupRune(c).Kind(); {
-		case unicode.In(c, unicode.Mn, unicode.Me, unicode.Cf):
-		case kind == width.EastAsianWide, kind == width.EastAsianFullwidth:
-			n += 2
-		default:
-			n++
-		}
+// blocks gives each value a line of its own, for rows that the terminal would wrap.
+func (e *tableEncoder) blocks() func([]string) string {
+	width, between := 0, ""
+	for _, name := range e.header {
+		width = max(width, paddedWidth(name))
 	}
-	return n
+	return func(cells []string) string {
+		var b strings.Builder
+		b.WriteString(between)
+		between = "\n"
+		for i, name := range e.header {
+			b.WriteString(name + padding(name, width) + columnGap + cells[i] + "\n")
+		}
+		return b.String()
+	}
 }
 
-// Printable escapes the characters with which untrusted text could control a terminal.
-func Printable(text string) string {
-	var b strings.Builder
-	for _, c := range text {
-		if unicode.In(c, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(c), "'"))
-		} else {
-			b.WriteRune(c)
-		}
+// paddedWidth counts the cells that text takes on a terminal, up to maxPadding.
+func paddedWidth(text string) int {
+	n, state := 0, -1
+	for text != "" && n < maxPadding {
+		var width int
+		_, text, width, state = uniseg.FirstGraphemeClusterInString(text, state)
+		n += width
 	}
-	return b.String()
+	return min(n, maxPadding)
+}
+
+func padding(text string, width int) string {
+	return strings.Repeat(" ", max(0, width-paddedWidth(text)))
 }

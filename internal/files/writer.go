@@ -35,13 +35,13 @@ type Writer struct {
 func NewWriter(out *Output, format Format, schema *arrow.Schema) (*Writer, error) {
 	w := &Writer{out: out, format: format, buffer: bufio.NewWriterSize(out, 64<<10)}
 	var err error
-	if w.encoder, err = guard(func() (encoder, error) { return newEncoder(w.buffer, format, schema) }); err != nil {
+	if w.encoder, err = guard(func() (encoder, error) { return newEncoder(w.buffer, format, schema, out.Style) }); err != nil {
 		return nil, out.fail(err)
 	}
 	return w, nil
 }
 
-func newEncoder(out *bufio.Writer, format Format, schema *arrow.Schema) (encoder, error) {
+func newEncoder(out *bufio.Writer, format Format, schema *arrow.Schema, style Style) (encoder, error) {
 	switch format {
 	case ArrowStream:
 		return newStreamEncoder(out, schema), nil
@@ -50,11 +50,11 @@ func newEncoder(out *bufio.Writer, format Format, schema *arrow.Schema) (encoder
 	case Parquet:
 		return newParquetEncoder(out, schema)
 	case CSV, TSV:
-		return newCSVEncoder(out, schema, format.delimiter())
+		return newCSVEncoder(out, schema, format.delimiter(), style.EscapeFormulas)
 	case JSONLines:
 		return jsonEncoder{out}, nil
 	case Table:
-		return newTableEncoder(out, schema), nil
+		return newTableEncoder(out, schema, style.Width), nil
 	}
 	return nil, fmt.Errorf("there is no format %q", format)
 }

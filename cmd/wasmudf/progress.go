@@ -1,0 +1,148 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cheggaaa/pb/v3"
+
+	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/internal/files"
+)
+
+const (
+	// progressDelay keeps the bar out of short runs.
+	progressDelay = time.Second
+	progressTick  = 200 * time.Millisecond
+	// Plain text and carriage returns work on any terminal.
+	barTemplate     = `{{string . "stage"}} {{bar . "[" "=" ">" " " "]"}} {{percent . "%3.0f%%"}} {{string . "figures"}}`
+	spinnerTemplate = `{{string . "stage"}} {{cycle . "|" "/" "-" "\\"}} {{string . "figures"}}`
+)
+
+// progress is a bar on the terminal's last line, which makes way for whatever else is written.
+type progress struct {
+	meter    files.Meter
+	terminal io.Writer
+	start    time.Time
+
+	mu    sync.Mutex
+	bar   *pb.ProgressBar
+	stage string
+	stats func() handlers.Stats // nil until the run has begun
+	shown int                   // the width of what is on the line
+	// midLine says that someone else's line is unfinished.
+	midLine bool
+	// blockedSince is when the write to a pipe that is under way began.
+	blockedSince time.Time
+}
+
+// withProgress returns the surroundings for a run, which must write only through them until end.
+// Without a terminal, nothing is drawn.
+func (a *app) withProgress(f *runFlags) (_ *app, _ *progress, end func()) {
+	p := &progress{terminal: a.stderr, start: time.Now(), stage: "loading"}
+	typing := isTerminal(a.stdin) && (f.input == "-" || f.right == "-" || f.initialState == "-")
+	if f.noProgress || typing || !isTerminal(a.stderr) || os.Getenv("TERM") == "dumb" {
+		return a, p, func() {}
+	}
+	p.bar = pb.New64(0).Set(pb.Static, true)
+	shared := *a
+	shared.stderr, shared.stdout = sharedLine{p, a.stderr}, watchedPipe{p, a.stdout}
+	if isTerminal(a.stdout) {
+		shared.stdout = sharedLine{p, a.stdout}
+	}
+	stop, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for wait := progressDelay; ; wait = progressTick {
+			select {
+			case <-time.After(wait):
+				p.locked(p.draw)
+			case <-stop:
+				p.locked(p.clear)
+				return
+			}
+		}
+	}()
+	return &shared, p, func() {
+		close(stop)
+		<-stopped
+	}
+}
+
+func (p *progress) locked(f func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	f()
+}
+
+// enter names what the run is doing. stats may be nil.
+func (p *progress) enter(stage string, stats func() handlers.Stats) {
+	p.locked(func() { p.stage, p.stats = stage, stats })
+}
+
+func (p *progress) draw() {
+	// A reader that has stopped, such as a pager, has the screen.
+	if p.midLine || !p.blockedSince.IsZero() && time.Since(p.blockedSince) > progressTick {
+		return
+	}
+	figures := time.Since(p.start).Truncate(time.Second).String()
+	if p.stats != nil {
+		s := p.stats()
+		figures += fmt.Sprintf(", %s rows in, %s out", thousands(s.RowsIn), thousands(s.RowsOut))
+	}
+	// Once the input is read, as for grouping, nothing says how much is left.
+	at, size := p.meter.Position()
+	template := barTemplate
+	if at >= size {
+		template = spinnerTemplate
+	}
+	// Writing to the last column wraps the line on some terminals.
+	width := min(cmp.Or(terminalWidth(p.terminal), 80), 100) - 1
+	p.bar.SetTemplateString(template).SetWidth(width).SetTotal(size).SetCurrent(at).Set("stage", p.stage).Set("figures", figures)
+	_, _ = fmt.Fprintf(p.terminal, "\r%-*.*s", width, width, p.bar.String())
+	p.shown = width
+}
+
+func (p *progress) clear() {
+	if p.shown > 0 {
+		_, _ = io.WriteString(p.terminal, "\r"+strings.Repeat(" ", p.shown)+"\r")
+		p.shown = 0
+	}
+}
+
+func thousands(n int64) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
+}
+
+// sharedLine writes to the bar's terminal.
+type sharedLine struct {
+	p   *progress
+	out io.Writer
+}
+
+func (w sharedLine) Write(text []byte) (n int, err error) {
+	w.p.locked(func() {
+		w.p.clear()
+		if n, err = w.out.Write(text); n > 0 {
+			w.p.midLine = text[n-1] != '\n'
+		}
+	})
+	return n, err
+}
+
+// watchedPipe writes to a standard output that is no terminal.
+type watchedPipe sharedLine
+
+func (w watchedPipe) Write(text []byte) (int, error) {
+	w.p.locked(func() { w.p.blockedSince = time.Now() })
+	defer w.p.locked(func() { w.p.blockedSince = time.Time{} })
+	return w.out.Write(text)
+}
