@@ -8,47 +8,55 @@ import (
 	"github.com/wasmudf/wasmudf/internal/arrays"
 )
 
-// maxAllocation bounds a size that nothing but the input vouches for: what a buffer decompresses to,
-// or the length of a message on a pipe.
-const maxAllocation = 4 << 30
+// The allocators here panic when asked for too much. That can be recovered from, and running out of memory cannot.
 
-// bounded is an allocator on Go's heap that panics on an absurd size. That can be recovered from,
-// and running out of memory cannot.
-type bounded struct {
+var errDecoded = refuse("one batch takes more than %d MiB", maxDecoded>>20)
+
+// budget allocates on Go's heap, up to maxDecoded bytes since used was last reset.
+type budget struct {
 	memory.GoAllocator
-	limit int64
+	used int64
 }
 
-// newBounded makes an allocator for an input of that size, or 0 if the size is unknown.
-func newBounded(inputSize int64) *bounded { return &bounded{limit: max(inputSize, maxAllocation)} }
+func (b *budget) take(size int64) {
+	if size > maxDecoded-b.used {
+		panic(errDecoded)
+	}
+	b.used += max(0, size)
+}
 
-func (a *bounded) check(size int) int {
-	if size < 0 || int64(size) > a.limit {
+func (b *budget) Allocate(size int) []byte {
+	b.take(int64(size))
+	return b.GoAllocator.Allocate(size)
+}
+
+func (b *budget) Reallocate(size int, old []byte) []byte {
+	b.take(int64(size - cap(old)))
+	return b.GoAllocator.Reallocate(size, old)
+}
+
+// recycler is an arrays.Recycler with a limit on each buffer.
+type recycler struct {
+	arrays.Recycler
+	limit int64
+	// zeroed is for arrow-go, which may count on it.
+	zeroed bool
+}
+
+// newRecycler takes the input's size, or 0 if that is unknown.
+func newRecycler(inputSize int64, zeroed bool) recycler {
+	return recycler{limit: max(inputSize, maxAllocation), zeroed: zeroed}
+}
+
+func (r recycler) check(size int) int {
+	if size < 0 || int64(size) > r.limit {
 		panic(fmt.Sprintf("it asks for a buffer of %d bytes", size))
 	}
 	return size
 }
 
-func (a *bounded) Allocate(size int) []byte { return a.GoAllocator.Allocate(a.check(size)) }
-
-func (a *bounded) Reallocate(size int, b []byte) []byte {
-	return a.GoAllocator.Reallocate(a.check(size), b)
-}
-
-// recycler is a bounded arrays.Recycler.
-type recycler struct {
-	arrays.Recycler
-	bounds *bounded
-	// zeroed is for arrow-go, which may count on it.
-	zeroed bool
-}
-
-func newRecycler(inputSize int64, zeroed bool) recycler {
-	return recycler{bounds: newBounded(inputSize), zeroed: zeroed}
-}
-
 func (r recycler) Allocate(size int) []byte {
-	b := r.Recycler.Allocate(r.bounds.check(size))
+	b := r.Recycler.Allocate(r.check(size))
 	if r.zeroed {
 		clear(b)
 	}
@@ -56,7 +64,7 @@ func (r recycler) Allocate(size int) []byte {
 }
 
 func (r recycler) Reallocate(size int, b []byte) []byte {
-	grown := r.Recycler.Reallocate(r.bounds.check(size), b)
+	grown := r.Recycler.Reallocate(r.check(size), b)
 	if r.zeroed && size > len(b) {
 		clear(grown[len(b):])
 	}

@@ -19,11 +19,13 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"github.com/wasmudf/wasmudf/internal/testkit"
 )
 
 var binaryFormats = []Format{ArrowStream, ArrowFile, Parquet}
 
-func sample(t *testing.T) table {
+func sample(t testing.TB) table {
 	return mustRead(t, []byte(`{"id":1,"name":"ab","tags":["x"]}
 {"id":2,"name":null,"tags":[]}
 {"id":3,"name":"","tags":null}
@@ -66,15 +68,28 @@ func TestJoinedStreams(t *testing.T) {
 	wantInputError(t, err, "more data follows")
 }
 
-func TestDamageIsAnErrorOrValidData(t *testing.T) {
+func (tb table) rows() (n int64) {
+	for _, batch := range tb.batches {
+		n += batch.NumRows()
+	}
+	return n
+}
+
+func TestDamageLosesNoRowOrColumn(t *testing.T) {
+	in := sample(t)
 	for _, format := range binaryFormats {
-		whole := sample(t).encode(t, format)
+		whole := in.encode(t, format)
 		for i := range whole {
-			damaged := slices.Clone(whole)
-			damaged[i] ^= 0x7f
-			if got, err := read(t, "-", pipe(damaged)); err != nil {
-				wantInputError(t, err)
-			} else {
+			for mask := 1; mask < 256; mask += testkit.Scale(126, 1) {
+				damaged := slices.Clone(whole)
+				damaged[i] ^= byte(mask)
+				got, err := readBytes(t, format, damaged)
+				if err != nil {
+					continue
+				}
+				if got.rows() != in.rows() || got.schema.NumFields() != in.schema.NumFields() {
+					t.Errorf("%s with byte %d ^ %#x: %d rows of %s", format, i, mask, got.rows(), got.types())
+				}
 				got.encode(t, JSONLines)
 			}
 		}

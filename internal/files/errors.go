@@ -37,15 +37,30 @@ func cause(err error) string {
 	return text
 }
 
+// A refusal is an error whose own words say what is wrong, which need not be damage.
+type refusal struct{ error }
+
+func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+
 // damaged words an error that a decoder found.
 func damaged(what string, err error) error {
-	return fmt.Errorf("the %s is damaged, cut off or unsupported (%s)", what, strings.ReplaceAll(cause(err), "arrow/ipc: ", ""))
+	if _, ok := errors.AsType[refusal](err); ok {
+		return err
+	}
+	return fmt.Errorf("the %s is damaged, cut off or unsupported (%s)", what, jargon.Replace(cause(err)))
 }
+
+// jargon drops the words of arrow-go and Go that tell a user nothing.
+var jargon = strings.NewReplacer("arrow/ipc: ", "", "parquet: ", "", "runtime error: ", "", "unknown error while reading: ", "")
 
 // guard runs f and turns a panic into an error: arrow-go panics on many kinds of bad data.
 func guard[T any](f func() (T, error)) (out T, err error) {
 	defer func() {
-		if p := recover(); p != nil {
+		switch p := recover().(type) {
+		case nil:
+		case refusal:
+			err = p
+		default:
 			err = fmt.Errorf("%v", p)
 		}
 	}()

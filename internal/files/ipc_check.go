@@ -2,6 +2,7 @@ package files
 
 import (
 	"errors"
+	"slices"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 )
@@ -9,73 +10,86 @@ import (
 // arrow-go allocates and recurses by the counts in a message's metadata without checking them, so one
 // wrong byte can exhaust the memory or the stack, which ends the process. This file checks them first.
 
+// Values of the MessageHeader and Type unions.
 const (
-	maxNesting = 64
-	maxFields  = 1 << 20 // nested ones included
-
-	// Values of the MessageHeader union.
-	schemaHeader     = 1
-	dictionaryHeader = 2
-	batchHeader      = 3
+	schemaHeader, dictionaryHeader, batchHeader = 1, 2, 3
+	timestampType, unionType                    = 10, 14
 )
 
 // Positions of fields in the tables of Arrow's Message.fbs, Schema.fbs and File.fbs.
 const (
-	messageHeaderType, messageHeader, messageBodyLength, messageMetadata = 1, 2, 3, 4
-	schemaFields, schemaMetadata                                         = 1, 2
-	fieldName, fieldChildren, fieldMetadata                              = 0, 5, 6
-	pairKey, pairValue                                                   = 0, 1
-	dictionaryData                                                       = 1
-	batchLength, batchNodes, batchBuffers, batchVariadicCounts           = 0, 1, 2, 4
-	footerSchema, footerDictionaries, footerBatches                      = 1, 2, 3
+	messageHeaderType, messageHeader, messageBodyLength, messageMetadata         = 1, 2, 3, 4
+	schemaFields, schemaMetadata                                                 = 1, 2
+	fieldName, fieldTypeType, fieldType, fieldChildren, fieldMetadata            = 0, 2, 3, 5, 6
+	timestampZone, unionIDs                                                      = 1, 1
+	pairKey, pairValue                                                           = 0, 1
+	dictionaryID, dictionaryData, dictionaryDelta                                = 0, 1, 2
+	batchLength, batchNodes, batchBuffers, batchCompression, batchVariadicCounts = 0, 1, 2, 3, 4
+	compressionCodec                                                             = 0
+	footerSchema, footerDictionaries, footerBatches                              = 1, 2, 3
 )
 
-var errMetadata = errors.New("the Arrow metadata is damaged")
+// partSize is that of a node or a buffer in the metadata: two int64s.
+const partSize = 16
 
-// checkMessage checks a message's metadata and returns the size of its body.
-func checkMessage(meta []byte) (int64, error) {
-	size, err := guard(func() (int64, error) {
-		message := rootTable(meta)
-		message.checkPairs(messageMetadata)
-		header := message.child(messageHeader)
-		switch message.GetByteSlot(slot(messageHeaderType), 0) {
+var errMetadata = errors.New("its metadata is malformed")
+
+// message is what checked metadata says.
+type message struct {
+	meta     []byte
+	kind     byte
+	bodySize int64
+
+	rows           int64
+	nodes, buffers []byte // their entries in meta
+	ratio          int64  // of the compression, or 0
+
+	dictionary int64
+	delta      bool
+}
+
+func checkMessage(meta []byte) (message, error) {
+	m := message{meta: meta}
+	err := visitTable(meta, func(root flatTable) {
+		root.checkPairs(messageMetadata)
+		m.kind, m.bodySize = root.GetByteSlot(slot(messageHeaderType), 0), root.GetInt64Slot(slot(messageBodyLength), 0)
+		must(m.bodySize >= 0)
+		switch header := root.child(messageHeader); m.kind {
 		case schemaHeader:
 			header.checkSchema()
 		case dictionaryHeader:
-			header.child(dictionaryData).checkBatch()
+			m.dictionary, m.delta = header.GetInt64Slot(slot(dictionaryID), 0), header.GetBoolSlot(slot(dictionaryDelta), false)
+			header.child(dictionaryData).readBatch(&m)
 		case batchHeader:
-			header.checkBatch()
+			header.readBatch(&m)
+		default:
+			must(false)
 		}
-		return message.GetInt64Slot(slot(messageBodyLength), 0), nil
 	})
-	if err != nil || size < 0 {
-		return 0, errMetadata
-	}
-	return size, nil
+	return m, err
 }
 
 // block is the place of a message in a file.
-type block struct{ offset, metadataSize int64 }
+type block struct{ offset, metadataSize, bodySize int64 }
 
 // checkFooter checks a file's footer and returns its messages.
-func checkFooter(footer []byte) ([]block, error) {
-	const blockSize = 24
-	blocks, err := guard(func() (blocks []block, _ error) {
-		root := rootTable(footer)
+func checkFooter(footer []byte) (dictionaries, batches []block, err error) {
+	err = visitTable(footer, func(root flatTable) {
 		root.child(footerSchema).checkSchema()
-		for _, field := range []int{footerDictionaries, footerBatches} {
-			start, n := root.vector(field, blockSize)
-			for i := range n {
-				at := start + i*blockSize
-				blocks = append(blocks, block{root.GetInt64(at), int64(root.GetInt32(at + 8))})
-			}
-		}
-		return blocks, nil
+		dictionaries, batches = root.blocks(footerDictionaries), root.blocks(footerBatches)
 	})
-	if err != nil {
-		return nil, errMetadata
+	return dictionaries, batches, err
+}
+
+func (t flatTable) blocks(field int) []block {
+	const blockSize = 24
+	start, n := t.vector(field, blockSize)
+	blocks := make([]block, n)
+	for i := range n {
+		at := start + i*blockSize
+		blocks[i] = block{t.GetInt64(at), int64(t.GetInt32(at + 8)), t.GetInt64(at + 16)}
 	}
-	return blocks, nil
+	return blocks
 }
 
 // flatTable is a flatbuffers table. Like the library's, its methods panic on bad data.
@@ -86,9 +100,17 @@ type flatTable struct {
 	budget *int64
 }
 
-func rootTable(buf []byte) flatTable {
-	budget := 16 * int64(len(buf))
-	return flatTable{flatbuffers.Table{Bytes: buf, Pos: flatbuffers.GetUOffsetT(buf)}, &budget}
+// visitTable gives the root table to visit, and turns its panic into an error.
+func visitTable(buf []byte, visit func(root flatTable)) error {
+	_, err := guard(func() (any, error) {
+		budget := min(16*int64(len(buf)), 2*maxMetadata)
+		visit(flatTable{flatbuffers.Table{Bytes: buf, Pos: flatbuffers.GetUOffsetT(buf)}, &budget})
+		return nil, nil
+	})
+	if _, refused := err.(refusal); err != nil && !refused {
+		return errMetadata
+	}
+	return err
 }
 
 func slot(field int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*field) }
@@ -137,25 +159,43 @@ func (t flatTable) checkPairs(field int) {
 	})
 }
 
-func (t flatTable) checkSchema() {
-	t.checkPairs(schemaMetadata)
-	count := 0
-	var checkField func(field flatTable, depth int)
-	checkField = func(field flatTable, depth int) {
-		count++
-		must(depth <= maxNesting && count <= maxFields)
-		field.vector(fieldName, 1)
-		field.checkPairs(fieldMetadata)
-		field.each(fieldChildren, func(child flatTable) { checkField(child, depth+1) })
-	}
-	t.each(schemaFields, func(field flatTable) { checkField(field, 1) })
+// items returns the bytes of a vector or string.
+func (t flatTable) items(field int, itemSize int64) []byte {
+	start, n := t.vector(field, itemSize)
+	return t.Bytes[start:][:int64(n)*itemSize]
 }
 
-func (t flatTable) checkBatch() {
-	const bufferSize, countSize = 16, 8
-	_, buffers := t.vector(batchBuffers, bufferSize)
-	start, n := t.vector(batchVariadicCounts, countSize)
-	for i := range n {
-		must(t.GetUint64(start+i*countSize) <= uint64(buffers))
+func (t flatTable) checkSchema() {
+	t.checkPairs(schemaMetadata)
+	var count fieldCount
+	t.each(schemaFields, func(field flatTable) { field.checkField(&count, string(field.items(fieldName, 1)), 0) })
+}
+
+func (t flatTable) checkField(count *fieldCount, column string, depth int) {
+	if depth > 0 {
+		t.vector(fieldName, 1)
+	}
+	t.checkPairs(fieldMetadata)
+	switch t.GetByteSlot(slot(fieldTypeType), 0) {
+	case timestampType:
+		t.child(fieldType).vector(timestampZone, 1)
+	case unionType:
+		t.child(fieldType).vector(unionIDs, 4)
+	}
+	_, children := t.vector(fieldChildren, 0)
+	if err := count.add(column, depth, children == 0); err != nil {
+		panic(err)
+	}
+	t.each(fieldChildren, func(child flatTable) { child.checkField(count, column, depth+1) })
+}
+
+func (t flatTable) readBatch(m *message) {
+	m.rows, m.nodes, m.buffers = t.GetInt64Slot(slot(batchLength), 0), t.items(batchNodes, partSize), t.items(batchBuffers, partSize)
+	if t.Offset(slot(batchCompression)) != 0 {
+		compression := t.child(batchCompression)
+		m.ratio = []int64{lz4Ratio, zstdRatio}[compression.GetByteSlot(slot(compressionCodec), 0)]
+	}
+	for count := range slices.Chunk(t.items(batchVariadicCounts, 8), 8) {
+		must(flatbuffers.GetUint64(count) <= uint64(len(m.buffers)/partSize))
 	}
 }

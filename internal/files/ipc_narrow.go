@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"slices"
 
@@ -66,28 +67,27 @@ func (d *streamDecoder) narrow(needed []int) error {
 	if err := WriteStream(&schema, arrow.NewSchema(fields, nil), nil); err != nil {
 		return err
 	}
-	next := &messageReader{in: &schema, size: m.size, mem: m.mem}
+	next := &messageReader{in: &schema, size: m.size, mem: m.mem, checks: m.checks}
 	batches, err := ipc.NewReaderFromMessageReader(next, ipc.WithAllocator(newRecycler(m.size, true)))
 	if err != nil {
 		return err
 	}
 	d.batches.Release()
 	n.in = bufio.NewReaderSize(n.file, headSize)
-	next.in, next.narrowing = n.in, n
+	next.in, next.narrowing, next.end, next.checks.nodes = n.in, n, m.end, countNodes(fields)
 	d.messages, d.batches = next, batches
 	_, err = n.file.Seek(d.source.consumed(), io.SeekStart)
 	return err
 }
 
-// partSize is that of a node or a buffer in the metadata: two int64s.
-const partSize = 16
-
 // read rewrites a batch's metadata in place, and reads the needed buffers of the body that comes next.
-func (n *narrowing) read(meta []byte, size int64, body *memory.Buffer) error {
-	kept, err := guard(func() ([]byte, error) { return n.edit(meta), nil })
+func (n *narrowing) read(m *message, body *memory.Buffer) error {
+	var kept []byte
+	err := visitTable(m.meta, func(root flatTable) { kept = n.edit(root) })
 	if err != nil {
-		return errMetadata
+		return err
 	}
+	size := m.bodySize
 	start, _ := n.file.Seek(0, io.SeekCurrent)
 	if start -= int64(n.in.Buffered()); size > n.file.Size()-start {
 		return errCutOff
@@ -98,7 +98,7 @@ func (n *narrowing) read(meta []byte, size int64, body *memory.Buffer) error {
 	var stretches []stretch
 	var total int64
 	for part := range slices.Chunk(kept, partSize) {
-		offset, length := int64(binary.LittleEndian.Uint64(part)), int64(binary.LittleEndian.Uint64(part[8:]))
+		offset, length := bufferPlace(part)
 		if length == 0 {
 			clear(part)
 			continue
@@ -115,8 +115,11 @@ func (n *narrowing) read(meta []byte, size int64, body *memory.Buffer) error {
 		total = s.at + s.to - s.from
 	}
 	// In a crafted message, the bytes that changed could be others too.
-	if _, err := checkMessage(meta); err != nil {
+	if *m, err = checkMessage(m.meta); err != nil {
 		return err
+	}
+	if total > size+64*int64(len(stretches))+maxMetadata {
+		return errors.New("its buffers overlap")
 	}
 	body.Resize(int(total))
 	for _, s := range stretches {
@@ -130,10 +133,9 @@ func (n *narrowing) read(meta []byte, size int64, body *memory.Buffer) error {
 }
 
 // edit leaves one node and no buffer for each column that is not needed, and returns the buffers' entries.
-func (n *narrowing) edit(meta []byte) []byte {
-	message := rootTable(meta)
-	must(message.GetByteSlot(slot(messageHeaderType), 0) == batchHeader)
-	batch := message.child(messageHeader)
+func (n *narrowing) edit(root flatTable) []byte {
+	must(root.GetByteSlot(slot(messageHeaderType), 0) == batchHeader)
+	meta, batch := root.Bytes, root.child(messageHeader)
 	rows := uint64(batch.GetInt64Slot(slot(batchLength), 0))
 	compact := func(field int, count func(columnParts) int, standIn []byte) []byte {
 		start, length := batch.vector(field, partSize)

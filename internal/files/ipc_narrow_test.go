@@ -60,7 +60,7 @@ func TestNarrowingKeepsTheNeededColumns(t *testing.T) {
 		batch := testkit.Batch(t, "a,b,c", columns...)
 		written := table{batch.Schema(), []arrow.RecordBatch{batch, batch}}.encode(t, ArrowStream)
 		if seed%3 == 0 {
-			written = compressed(t, mustRead(t, written))
+			written = writeIPC(t, ArrowStream, mustRead(t, written), ipc.WithZstd())
 		}
 		got, narrowed, err := readNarrowly(t, path, written, needed)
 		if want := slices.Repeat(spell(batch, needed), 2); err != nil || !slices.Equal(got, want) {
@@ -75,16 +75,6 @@ func TestNarrowingKeepsTheNeededColumns(t *testing.T) {
 	}
 }
 
-func compressed(t *testing.T, tb table) []byte {
-	var out bytes.Buffer
-	w := ipc.NewWriter(&out, ipc.WithSchema(tb.schema), ipc.WithZstd())
-	for _, batch := range tb.batches {
-		check(t, w.Write(batch))
-	}
-	check(t, w.Close())
-	return out.Bytes()
-}
-
 func TestNarrowingFindsCutsAndSurvivesDamage(t *testing.T) {
 	path, whole := filepath.Join(t.TempDir(), "in.arrows"), sample(t).encode(t, ArrowStream)
 	for i := range whole {
@@ -93,7 +83,7 @@ func TestNarrowingFindsCutsAndSurvivesDamage(t *testing.T) {
 		}
 		damaged := slices.Clone(whole)
 		damaged[i] ^= 0x7f
-		if full, err := read(t, "-", pipe(damaged)); err == nil && full.schema.NumFields() < 2 {
+		if full, _ := read(t, "-", pipe(damaged)); full.schema != nil && full.schema.NumFields() < 2 {
 			continue
 		}
 		if _, _, err := readNarrowly(t, path, damaged, []int{1}); err != nil {

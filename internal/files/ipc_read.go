@@ -2,7 +2,6 @@ package files
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 
@@ -11,15 +10,15 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-// maxMetadata bounds a message's metadata and a file's footer.
-const maxMetadata = 64 << 20
-
 var (
-	errCutOff    = errors.New("the Arrow stream is cut off inside a message")
-	errNoEnd     = errors.New("the Arrow stream has no end marker, so it may be cut off; its writer must close it")
-	errAfterEnd  = errors.New("more data follows the Arrow stream's end marker")
-	errNotStream = errors.New("the file is not an Arrow stream, or is damaged")
+	errCutOff   = refuse("the Arrow stream is cut off, or a length in it is false")
+	errNoEnd    = refuse("the Arrow stream has no end marker, so it may be cut off; its writer must close it")
+	errAfterEnd = refuse("more data follows the Arrow stream's end marker")
 )
+
+func inMessage(offset int64, err error) error {
+	return fmt.Errorf("message at byte %d: %w", offset, err)
+}
 
 type streamDecoder struct {
 	source *source
@@ -34,12 +33,13 @@ func newStreamDecoder(in *source) (decoder, error) {
 	if in.file != nil {
 		size = in.file.Size()
 	}
-	d := &streamDecoder{source: in, messages: &messageReader{in: in, size: size, mem: newRecycler(size, false)}}
+	d := &streamDecoder{source: in, messages: &messageReader{in: in, size: size, mem: newRecycler(size, false), checks: newBatchCheck(size)}}
 	var err error
 	if d.batches, err = ipc.NewReaderFromMessageReader(d.messages, ipc.WithAllocator(newRecycler(size, true))); err != nil {
 		return nil, d.explain(err)
 	}
 	d.full = d.batches.Schema()
+	d.messages.checks.nodes = countNodes(d.full.Fields())
 	return d, nil
 }
 
@@ -60,10 +60,14 @@ func (d *streamDecoder) next() (arrow.RecordBatch, error) {
 
 // explain prefers the framing's own error to arrow-go's wrapping of it.
 func (d *streamDecoder) explain(err error) error {
-	if d.messages.err != nil && d.messages.err != io.EOF {
-		return d.messages.err
+	switch own := d.messages.err; own {
+	case errNoEnd, errAfterEnd:
+		return own
+	case nil, io.EOF:
+	default:
+		err = own
 	}
-	return damaged("Arrow stream", err)
+	return damaged("Arrow stream", inMessage(d.messages.start, err))
 }
 
 // messageReader cuts a stream into messages. Unlike arrow-go's, it insists on the end marker, and
@@ -73,8 +77,11 @@ type messageReader struct {
 	size      int64 // 0 if unknown
 	mem       memory.Allocator
 	narrowing *narrowing // may be nil
-	current   *ipc.Message
-	err       error
+	checks    *batchCheck
+	// start and end are the place of the last message in the stream.
+	start, end int64
+	current    *ipc.Message
+	err        error
 }
 
 func (m *messageReader) Retain() {}
@@ -96,77 +103,111 @@ func (m *messageReader) Message() (*ipc.Message, error) {
 }
 
 func (m *messageReader) read() (*ipc.Message, error) {
-	length, err := metadataLength(m.in)
+	m.start = m.end
+	length, prefixSize, err := metadataLength(m.in)
 	if err != nil {
 		return nil, err
 	}
 	if length == 0 {
-		// Two streams joined by cat must not pass for the first.
-		if n, _ := io.ReadFull(m.in, make([]byte, 1)); n > 0 {
-			return nil, errAfterEnd
-		}
-		return nil, io.EOF
+		return nil, m.checkEnd()
 	}
-	meta, bodySize, err := readMetadata(m.in, length)
-	if err != nil {
-		return nil, err
-	}
-	if m.size > 0 && bodySize > m.size {
+	if m.end += prefixSize + length; m.size > 0 && m.end > m.size {
 		return nil, errCutOff
 	}
+	header, err := readMetadata(m.in, length)
+	switch {
+	case err != nil:
+		return nil, err
+	case metadataHoldsBatch(header.meta):
+		return nil, errLostBatch
+	case m.size > 0 && header.bodySize > m.size-m.end:
+		return nil, errCutOff
+	case header.bodySize > m.checks.limit:
+		return nil, refuse("it claims %d bytes, and the limit on a pipe is %d MiB", header.bodySize, m.checks.limit>>20)
+	}
+	m.end += header.bodySize
 	body := memory.NewResizableBuffer(m.mem)
 	defer body.Release()
-	if m.narrowing != nil {
-		err = m.narrowing.read(meta, bodySize, body)
-	} else {
-		body.Resize(int(bodySize))
-		err = readAll(m.in, body.Bytes())
-	}
-	if err != nil {
+	if err := m.load(&header, body); err != nil {
 		return nil, err
 	}
-	return ipc.NewMessage(memory.NewBufferBytes(meta), body), nil
+	if err := m.checks.check(header, section(body.Bytes())); err != nil {
+		return nil, err
+	}
+	return ipc.NewMessage(memory.NewBufferBytes(header.meta), body), nil
+}
+
+// load reads a message's body, or the part of it that narrowing leaves.
+func (m *messageReader) load(header *message, body *memory.Buffer) error {
+	size, used := header.bodySize, header.used()
+	if m.narrowing != nil {
+		if bodyHoldsBatch(io.NewSectionReader(m.narrowing.file, m.end-size, size), used) {
+			return errLostBatch
+		}
+		return m.narrowing.read(header, body)
+	}
+	if err := m.readBody(body, size); err != nil {
+		return err
+	}
+	if bodyHoldsBatch(section(body.Bytes()), used) {
+		return errLostBatch
+	}
+	return nil
+}
+
+// checkEnd returns io.EOF if the input ends too. Two streams joined by cat must not pass for the first.
+func (m *messageReader) checkEnd() error {
+	if _, err := io.ReadFull(m.in, make([]byte, 1)); err != nil {
+		return err // the checksum of a compressed file comes last
+	}
+	return errAfterEnd
+}
+
+// readBody believes a large size on a pipe only after a sixteenth of it has come.
+func (m *messageReader) readBody(body *memory.Buffer, size int64) error {
+	if m.size == 0 && size > maxMetadata {
+		if err := m.readBody(body, size/16); err != nil {
+			return err
+		}
+	}
+	have := body.Len()
+	body.Resize(int(size))
+	return readAll(m.in, body.Bytes()[have:])
 }
 
 // metadataLength reads a message's prefix. The end marker has length 0.
-func metadataLength(in io.Reader) (uint32, error) {
+func metadataLength(in io.Reader) (length, prefixSize int64, err error) {
 	var word [4]byte
-	_, err := io.ReadFull(in, word[:])
+	n, err := io.ReadFull(in, word[:])
 	switch {
 	case err == io.EOF:
 		err = errNoEnd
 	case err == io.ErrUnexpectedEOF:
 		err = errCutOff
 	case err == nil && string(word[:]) == continuation: // before Arrow 0.15 the length came first
-		err = readAll(in, word[:])
+		n, err = 8, readAll(in, word[:])
 	}
-	return binary.LittleEndian.Uint32(word[:]), err
+	return int64(binary.LittleEndian.Uint32(word[:])), int64(n), err
 }
 
-func readMetadata(in io.Reader, length uint32) (meta []byte, bodySize int64, err error) {
+func readMetadata(in io.Reader, length int64) (message, error) {
 	if length > maxMetadata {
-		return nil, 0, errNotStream
+		return message{}, fmt.Errorf("its metadata claims %d bytes, and the limit is %d MiB", length, maxMetadata>>20)
 	}
-	meta = make([]byte, length)
+	meta := make([]byte, length)
 	if err := readAll(in, meta); err != nil {
-		return nil, 0, err
+		return message{}, err
 	}
-	if bodySize, err = checkMessage(meta); err != nil {
-		return nil, 0, err
-	}
-	return meta, bodySize, nil
+	return checkMessage(meta)
 }
 
-// checkFramedMessage checks the metadata of a message that arrow-go will read by itself.
-func checkFramedMessage(in io.Reader) error {
-	length, err := metadataLength(in)
-	if err == nil {
-		_, _, err = readMetadata(in, length)
+// readFramedMessage reads the metadata of a message that arrow-go will read again, from at most size bytes.
+func readFramedMessage(in io.Reader, size int64) (message, error) {
+	length, prefixSize, err := metadataLength(in)
+	if err != nil || length > size-prefixSize {
+		return message{}, errMetadata
 	}
-	if err != nil {
-		return errMetadata
-	}
-	return nil
+	return readMetadata(in, length)
 }
 
 func readAll(in io.Reader, buf []byte) error {
@@ -175,64 +216,4 @@ func readAll(in io.Reader, buf []byte) error {
 		return errCutOff
 	}
 	return err
-}
-
-type fileDecoder struct {
-	batches *ipc.FileReader
-	index   int
-}
-
-func newFileDecoder(file *io.SectionReader) (decoder, error) {
-	if err := checkFile(file); err != nil {
-		return nil, err
-	}
-	batches, err := guard(func() (*ipc.FileReader, error) {
-		return ipc.NewFileReader(file, ipc.WithAllocator(newRecycler(file.Size(), true)), ipc.WithBodySizeLimit(file.Size()))
-	})
-	if err != nil {
-		return nil, damaged("Arrow file", err)
-	}
-	return &fileDecoder{batches: batches}, nil
-}
-
-// checkFile checks the metadata of the footer and of each message that it points to.
-func checkFile(file *io.SectionReader) error {
-	const tailSize = 4 + 6 // the footer's length and the magic
-	tail := make([]byte, tailSize)
-	if _, err := file.ReadAt(tail, file.Size()-tailSize); err != nil || string(tail[4:]) != "ARROW1" {
-		return errors.New("the file does not end as an Arrow file does, so it is cut off or something else")
-	}
-	length := int64(binary.LittleEndian.Uint32(tail))
-	if length > min(maxMetadata, file.Size()-tailSize) {
-		return errMetadata
-	}
-	footer := make([]byte, length)
-	if _, err := file.ReadAt(footer, file.Size()-tailSize-length); err != nil {
-		return err
-	}
-	blocks, err := checkFooter(footer)
-	if err != nil {
-		return err
-	}
-	for _, b := range blocks {
-		if checkFramedMessage(io.NewSectionReader(file, b.offset, b.metadataSize)) != nil {
-			return fmt.Errorf("the Arrow message at byte %d is damaged", b.offset)
-		}
-	}
-	return nil
-}
-
-func (d *fileDecoder) schema() *arrow.Schema { return d.batches.Schema() }
-func (d *fileDecoder) release()              { _ = d.batches.Close() }
-
-func (d *fileDecoder) next() (arrow.RecordBatch, error) {
-	if d.index == d.batches.NumRecords() {
-		return nil, io.EOF
-	}
-	batch, err := guard(func() (arrow.RecordBatch, error) { return d.batches.RecordBatchAt(d.index) })
-	if err != nil {
-		return nil, damaged("Arrow file", err)
-	}
-	d.index++
-	return batch, nil
 }

@@ -1,0 +1,57 @@
+package files
+
+import "github.com/wasmudf/wasmudf/internal/types"
+
+// The limits of Arrow and Parquet inputs. docs/files.md states them.
+const (
+	// maxColumns counts the fields that hold values, and maxFields also those that hold fields.
+	maxColumns = 100_000
+	maxFields  = 500_000
+
+	// maxMetadata bounds an Arrow message's metadata, an Arrow file's footer, and the names in a Parquet schema.
+	maxMetadata = 64 << 20
+	// maxAllocation bounds memory that nothing but the input vouches for: an Arrow batch that is
+	// compressed or on a pipe, a stream's dictionaries, or one page of each Parquet column.
+	maxAllocation = 4 << 30
+	// maxLength bounds the values of an Arrow array that has no bytes to show for them, as nulls have none.
+	maxLength = 1<<31 - 1
+
+	maxFooter = 256 << 20
+	// maxFooterList and maxFooterEntries bound one list of a Parquet footer, and all of them.
+	maxFooterList, maxFooterEntries = 1 << 20, 1 << 24
+	// maxNamesakes bounds Parquet columns of one name, which cost arrow-go quadratic time.
+	maxNamesakes  = 1000
+	maxGroupPages = 1 << 22
+	maxPageHeader = 16 << 20
+	maxDeltaBlock = 1 << 16
+	// maxDecoded bounds what is allocated for one batch of a Parquet file.
+	maxDecoded = 2 << 30
+)
+
+// The most bytes that one byte can stand for in each compression. A size past that is false.
+const (
+	snappyRatio = 22
+	lz4Ratio    = 255
+	gzipRatio   = 1032
+	zstdRatio   = 32 << 10
+	brotliRatio = 4 << 20
+)
+
+// fieldCount holds a schema to the limits while it is walked.
+type fieldCount struct{ fields, columns int }
+
+// add counts a field of the named top-level column, whose own depth is 0.
+func (c *fieldCount) add(column string, depth int, leaf bool) error {
+	if c.fields++; leaf {
+		c.columns++
+	}
+	switch {
+	case depth > types.MaxDepth:
+		return refuse("column %.100q nests more than %d deep", column, types.MaxDepth)
+	case c.columns > maxColumns:
+		return refuse("the schema has more than %d columns", maxColumns)
+	case c.fields > maxFields:
+		return refuse("the schema has more than %d fields at all depths", maxFields)
+	}
+	return nil
+}

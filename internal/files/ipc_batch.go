@@ -1,0 +1,112 @@
+package files
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/wasmudf/wasmudf/internal/arrays"
+	"github.com/wasmudf/wasmudf/internal/types"
+)
+
+// batchCheck checks the batches and dictionaries of one input before arrow-go allocates by their sizes.
+type batchCheck struct {
+	// limit bounds the bytes of one batch, and those of all dictionaries.
+	limit int64
+	// nodes is the number of arrays that the schema gives a batch.
+	nodes        int
+	dictionaries map[int64]int64 // bytes by ID
+	held         int64           // their sum
+}
+
+// newBatchCheck takes the input's size, or 0 if that is unknown.
+func newBatchCheck(inputSize int64) *batchCheck {
+	return &batchCheck{limit: max(inputSize, maxAllocation), dictionaries: map[int64]int64{}}
+}
+
+func countNodes(fields []arrow.Field) int {
+	n := len(fields)
+	for _, f := range fields {
+		n += countNodes(types.Children(arrays.Storage(f.Type)))
+	}
+	return n
+}
+
+func (c *batchCheck) check(m message, body *io.SectionReader) error {
+	// arrow-go ignores spare arrays, so a damaged schema would lose columns unnoticed.
+	if nodes := len(m.nodes) / partSize; m.kind == batchHeader && nodes != c.nodes {
+		return fmt.Errorf("it has %d arrays, and the schema has %d", nodes, c.nodes)
+	}
+	size, err := c.decodedSize(m, body)
+	if err != nil {
+		return err
+	}
+	longest := uint64(m.rows)
+	for node := range slices.Chunk(m.nodes, partSize) {
+		longest = max(longest, binary.LittleEndian.Uint64(node))
+	}
+	if longest > uint64(max(maxLength, 8*size)) {
+		return refuse("it claims %d values in %d bytes, and the limit is %d", longest, size, maxLength)
+	}
+	if m.kind != dictionaryHeader {
+		return nil
+	}
+	if !m.delta {
+		c.held -= c.dictionaries[m.dictionary]
+		c.dictionaries[m.dictionary] = 0
+	}
+	c.dictionaries[m.dictionary] += size
+	if c.held += size; c.held > c.limit {
+		return refuse("the dictionaries take more than %d MiB", c.limit>>20)
+	}
+	return nil
+}
+
+// decodedSize adds up a message's buffers as they will be in memory.
+func (c *batchCheck) decodedSize(m message, body *io.SectionReader) (total int64, err error) {
+	for part := range slices.Chunk(m.buffers, partSize) {
+		offset, size := bufferPlace(part)
+		if size == 0 {
+			continue
+		}
+		if offset < 0 || size < 0 || size > body.Size()-offset {
+			return 0, fmt.Errorf("a buffer of %d bytes at %d lies outside its body of %d", size, offset, body.Size())
+		}
+		if m.ratio > 0 {
+			if size, err = decompressedSize(io.NewSectionReader(body, offset, size), m.ratio); err != nil {
+				return 0, err
+			}
+		}
+		if total += size; total > c.limit {
+			return 0, refuse("its buffers take more than %d MiB", c.limit>>20)
+		}
+	}
+	return total, nil
+}
+
+func bufferPlace(part []byte) (offset, size int64) {
+	return int64(binary.LittleEndian.Uint64(part)), int64(binary.LittleEndian.Uint64(part[8:]))
+}
+
+func decompressedSize(buffer *io.SectionReader, ratio int64) (int64, error) {
+	var prefix [8]byte
+	if _, err := io.ReadFull(buffer, prefix[:]); err != nil {
+		return 0, errors.New("a compressed buffer lacks its size")
+	}
+	size, stored := int64(binary.LittleEndian.Uint64(prefix[:])), buffer.Size()-8
+	if size == -1 { // left uncompressed
+		return stored, nil
+	}
+	return size, checkRatio(stored, size, ratio)
+}
+
+func checkRatio(stored, size, ratio int64) error {
+	if size < 0 || size > stored*ratio {
+		return fmt.Errorf("%d stored bytes cannot hold the %d that they claim", stored, size)
+	}
+	return nil
+}

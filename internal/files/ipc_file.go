@@ -1,0 +1,108 @@
+package files
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+)
+
+type fileDecoder struct {
+	file    *io.SectionReader
+	checks  *batchCheck
+	blocks  []block // of the batches
+	batches *ipc.FileReader
+	index   int
+}
+
+func newFileDecoder(file *io.SectionReader) (decoder, error) {
+	d := &fileDecoder{file: file, checks: newBatchCheck(file.Size())}
+	if _, err := guard(func() (any, error) { return nil, d.open() }); err != nil {
+		return nil, damaged("Arrow file", err)
+	}
+	return d, nil
+}
+
+func (d *fileDecoder) open() error {
+	footer, start, err := readFileFooter(d.file)
+	if err != nil {
+		return err
+	}
+	dictionaries, batches, err := checkFooter(footer)
+	if err != nil {
+		return fmt.Errorf("footer: %w", err)
+	}
+	if err := checkCoverage(d.file, slices.Concat(dictionaries, batches), start); err != nil {
+		return err
+	}
+	for _, b := range dictionaries {
+		if err := d.checkBlock(b, dictionaryHeader); err != nil {
+			return inMessage(b.offset, err)
+		}
+	}
+	size := d.file.Size()
+	if d.batches, err = ipc.NewFileReader(d.file, ipc.WithAllocator(newRecycler(size, true)), ipc.WithBodySizeLimit(size)); err != nil {
+		return err
+	}
+	d.blocks, d.checks.nodes = batches, countNodes(d.schema().Fields())
+	return nil
+}
+
+// readFileFooter returns the footer and where it starts.
+func readFileFooter(file *io.SectionReader) ([]byte, int64, error) {
+	const tailSize = 4 + 6 // the footer's length and the magic
+	tail := make([]byte, tailSize)
+	if _, err := file.ReadAt(tail, file.Size()-tailSize); err != nil || string(tail[4:]) != "ARROW1" {
+		return nil, 0, refuse("the file does not end as an Arrow file does, so it is cut off or something else")
+	}
+	return readFooter(file, file.Size()-tailSize, int64(binary.LittleEndian.Uint32(tail)), maxMetadata)
+}
+
+// readFooter returns the length bytes before end, and where they start.
+func readFooter(file io.ReaderAt, end, length, limit int64) ([]byte, int64, error) {
+	if length > end {
+		return nil, 0, fmt.Errorf("the footer claims %d bytes, which is more than the file has", length)
+	}
+	if length > limit {
+		return nil, 0, refuse("the footer takes more than %d MiB", limit>>20)
+	}
+	footer := make([]byte, length)
+	_, err := file.ReadAt(footer, end-length)
+	return footer, end - length, err
+}
+
+func (d *fileDecoder) checkBlock(b block, kind byte) error {
+	m, err := readFramedMessage(io.NewSectionReader(d.file, b.offset, b.metadataSize), b.metadataSize)
+	if err != nil {
+		return err
+	}
+	if m.kind != kind {
+		return errors.New("it is not of the kind that the footer says")
+	}
+	return d.checks.check(m, io.NewSectionReader(d.file, b.offset+b.metadataSize, b.bodySize))
+}
+
+func (d *fileDecoder) schema() *arrow.Schema { return d.batches.Schema() }
+func (d *fileDecoder) release()              { _ = d.batches.Close() }
+
+func (d *fileDecoder) next() (arrow.RecordBatch, error) {
+	if d.index == len(d.blocks) {
+		return nil, io.EOF
+	}
+	b := d.blocks[d.index]
+	batch, err := guard(func() (arrow.RecordBatch, error) {
+		if err := d.checkBlock(b, batchHeader); err != nil {
+			return nil, err
+		}
+		return d.batches.RecordBatchAt(d.index)
+	})
+	if err != nil {
+		return nil, damaged("Arrow file", inMessage(b.offset, err))
+	}
+	d.index++
+	return batch, nil
+}

@@ -1,0 +1,111 @@
+package files
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"github.com/wasmudf/wasmudf/internal/arrays"
+	"github.com/wasmudf/wasmudf/internal/types"
+)
+
+// standIn replaces the types from a stored Arrow schema that arrow-go cannot be trusted with, and
+// returns the type that restore should give the field.
+//   - A duration, which it does not read, is read as int64.
+//   - A fixed-size list, whose nulls it pads on a goroutine where a panic is fatal, is read as a list.
+//   - A dictionary keeps int32 indices, since narrower ones wrap around if a row group has more entries.
+func standIn(field *pqarrow.SchemaField) (want arrow.DataType) {
+	stored := field.Field.Type
+	switch t := stored.(type) {
+	case *arrow.DurationType:
+		field.Field.Type = arrow.PrimitiveTypes.Int64
+		return t
+	case *arrow.DictionaryType:
+		field.Field.Type = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: t.ValueType, Ordered: t.Ordered}
+		return field.Field.Type
+	}
+	if len(field.Children) == 0 || !contains(stored, arrow.DURATION, arrow.DICTIONARY, arrow.FIXED_SIZE_LIST) {
+		return stored
+	}
+	layout := arrays.Storage(stored)
+	read, wanted := slices.Clone(types.Children(layout)), slices.Clone(types.Children(layout))
+	for i := range field.Children {
+		wanted[i].Type = standIn(&field.Children[i])
+		read[i].Type = field.Children[i].Field.Type
+	}
+	if field.Field.Type = withFields(layout, read); layout.ID() == arrow.FIXED_SIZE_LIST {
+		field.Field.Type = arrow.ListOfField(read[0])
+	}
+	if want = withFields(layout, wanted); arrow.TypeEqual(want, layout) {
+		return stored // which may be an extension
+	}
+	return want
+}
+
+func withFields(t arrow.DataType, fields []arrow.Field) arrow.DataType {
+	switch t := t.(type) {
+	case *arrow.StructType:
+		return arrow.StructOf(fields...)
+	case *arrow.FixedSizeListType:
+		return arrow.FixedSizeListOfField(t.Len(), fields[0])
+	case *arrow.LargeListType:
+		return arrow.LargeListOfField(fields[0])
+	case *arrow.MapType:
+		entry := types.Children(fields[0].Type)
+		return arrow.MapOfFields(entry[0], entry[1])
+	}
+	return arrow.ListOfField(fields[0])
+}
+
+// restore gives valid data that was read as a stand-in its own type.
+func restore(mem memory.Allocator, data arrow.ArrayData, want arrow.DataType) (arrow.ArrayData, error) {
+	if arrow.TypeEqual(data.DataType(), want) {
+		data.Retain()
+		return data, nil
+	}
+	var children []arrow.ArrayData
+	defer func() { arrays.Release(children...) }()
+	for i, field := range types.Children(arrays.Storage(want)) {
+		child, err := restore(mem, data.Children()[i], field.Type)
+		if err != nil {
+			return nil, err
+		}
+		children = append(children, child)
+	}
+	buffers := data.Buffers()
+	if fixed, ok := arrays.Storage(want).(*arrow.FixedSizeListType); ok {
+		items, err := padNulls(mem, data, children[0], int(fixed.Len()))
+		if err != nil {
+			return nil, err
+		}
+		children[0].Release()
+		buffers, children[0] = buffers[:1], items
+	}
+	return array.NewData(want, data.Len(), buffers, children, data.NullN(), data.Offset()), nil
+}
+
+// padNulls gives each list so many items. Parquet stores none for a null, or for a list within one.
+func padNulls(mem memory.Allocator, lists, items arrow.ArrayData, size int) (arrow.ArrayData, error) {
+	if lists.Len()*size > maxLength {
+		return nil, errDecoded
+	}
+	var runs []arrays.Run
+	offsets := arrays.Values[int32](lists)
+	for row := range lists.Len() {
+		if arrays.IsNull(lists, row) {
+			runs = arrays.AppendRun(runs, arrays.Null, 0, size)
+		} else if n := int(offsets[row+1] - offsets[row]); n == size {
+			runs = arrays.AppendRun(runs, 0, int(offsets[row]), size)
+		} else {
+			return nil, fmt.Errorf("a list has %d items, and its type says %d", n, size)
+		}
+	}
+	if len(runs) == 1 && runs[0].Source != arrays.Null {
+		return arrays.Slice(items, runs[0].Start, runs[0].Start+int(runs[0].Len)), nil
+	}
+	return arrays.Gather(mem, items.DataType(), []arrow.ArrayData{items}, runs)
+}
