@@ -28,22 +28,22 @@ func (a *app) openInputs(ctx context.Context, f *runFlags, lookup calls.Lookup, 
 	}
 	in := &inputs{}
 	for _, file := range []struct {
-		name    string
-		wants   []textfile.Want
-		options files.ReadOptions
-		reader  *array.RecordReader
+		name   string
+		wants  []textfile.Want
+		flags  readFlags
+		meter  *files.Meter
+		reader *array.RecordReader
 	}{
-		{f.input, wants.main, files.ReadOptions{Format: f.inputFormat, Meter: meter}, &in.main},
-		{f.right, wants.right, files.ReadOptions{}, &plan.Right},
-		{f.initialState, wants.initial, files.ReadOptions{}, &plan.InitialState},
+		{f.input, wants.main, f.read, meter, &in.main},
+		{f.right, wants.right, f.readRight, nil, &plan.Right},
+		{f.initialState, wants.initial, f.readInitial, nil, &plan.InitialState},
 	} {
 		if file.name == "" && file.reader != &in.main {
 			continue
 		}
-		options := file.options
-		options.Stdin, options.Text = a.stdin, f.text.options
+		options := files.ReadOptions{Format: file.flags.format, Stdin: a.stdin, Text: file.flags.options, Meter: file.meter}
 		options.Text.Wants = file.wants
-		for _, name := range f.text.asText {
+		for _, name := range f.asText {
 			options.Text.Wants = append(options.Text.Wants, textfile.Want{Name: name, Type: arrow.BinaryTypes.String, Optional: true})
 		}
 		if *file.reader, err = files.Open(ctx, file.name, options); err != nil {
@@ -52,7 +52,7 @@ func (a *app) openInputs(ctx context.Context, f *runFlags, lookup calls.Lookup, 
 		}
 		in.all = append(in.all, *file.reader)
 	}
-	for _, name := range f.text.asText {
+	for _, name := range f.asText {
 		if !slices.ContainsFunc(in.all, func(r array.RecordReader) bool { return r.Schema().HasField(files.ColumnName(r, name)) }) {
 			in.release()
 			return nil, usageError("--text names %q, but no input has such a column", name)

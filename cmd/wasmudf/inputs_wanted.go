@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/wasmudf/wasmudf/abi"
@@ -37,7 +39,9 @@ func wantedColumns(plan *handlers.Plan, texts []string, lookup calls.Lookup) (w 
 	for _, name := range plan.Keep {
 		w.main = append(w.main, textfile.Want{Name: name})
 	}
-	if name := plan.State.EventTime; name != "" {
+	name := plan.State.EventTime
+	isTime := func(w textfile.Want) bool { return w.Name == name && w.Type != nil && w.Type.ID() == arrow.TIMESTAMP }
+	if name != "" && !slices.ContainsFunc(w.main, isTime) {
 		w.main = append(w.main, textfile.Want{Name: name, Type: &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}})
 	}
 	return w, nil

@@ -20,7 +20,7 @@ type runFlags struct {
 
 	output, stats       string
 	profile             string
-	format, inputFormat files.Format
+	format              files.Format
 	right, initialState string
 	escapeFormulas      bool
 	noProgress          bool
@@ -32,7 +32,9 @@ type runFlags struct {
 	batchRows, workers                   count
 	groupMemory                          byteSize
 
-	text    textFlags
+	read, readRight, readInitial readFlags
+	asText                       []string
+
 	state   stateFlags
 	sandbox sandbox
 }
@@ -94,8 +96,10 @@ func (f *runFlags) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.initialState, "initial-state", "", "a `FILE` of rows for a stateful function to start from")
 	heading(cmd, "State")
 
-	flags.Var(oneOf(&f.inputFormat, files.InputFormats...), "input-format", "the input's `FORMAT`, as for --format (default: by content or extension)")
-	f.text.addFlags(cmd)
+	f.read.addFlags(flags)
+	f.readRight.addOptionFlag(flags, "right")
+	f.readInitial.addOptionFlag(flags, "initial-state")
+	flags.StringSliceVar(&f.asText, "text", nil, "the `COLUMNS` of any text file to read as text, whatever they look like")
 	heading(cmd, "Input")
 
 	flags.Var(&f.batchRows, "batch-rows", "the most rows that a function gets at a time (default 8192)")

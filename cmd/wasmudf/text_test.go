@@ -102,3 +102,23 @@ func TestRealCSVFilesLoseNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestEachInputHasItsOwnFlags(t *testing.T) {
+	t.Parallel()
+	const left, header = "id;v\n1;1.000\n2;2\nTotal;1.002\n", "id,left_rows,right_rows,diff\n"
+	args := []string{"run", built(t, goGuest), "-", "-f", "reconcile()", "--group-by=id", "--footer-rows=1", "--decimal=comma", "--right"}
+	warm(t, left, append(args, tempFile(t, "clean.csv", "id,v\n1,1.500\n2,2\n"))...).wantOutput(t, header+"1,1,1,998.5\n2,1,1,0.0\n")
+	args = append(args, tempFile(t, "unclear.csv", "id;v\n1;1,500\n"))
+	warm(t, left, args...).wantFailure(t, exitInput, "unclear.csv", "--decimal", "--right-option NAME=VALUE")
+	warm(t, left, append(args, "--right-option", "decimal=comma", "--right-option", "trim")...).wantOutput(t, header+"1,1,1,998.5\n2,1,0,2.0\n")
+	warm(t, left, append(args, "--right-option", "output=x")...).wantFailure(t, exitInput, "a flag for reading an input")
+}
+
+func TestOwnCSVReadsBack(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"a\n\"x;y\"\n\"1;2\"\n", "a\n\" \"\n\" x\"\n", "\"# a\",b\nx,y\n1,2\n"} {
+		if got := warm(t, text, "run", built(t, goGuest), "-", "-f", "identity()"); got != (outcome{stdout: text}) {
+			t.Errorf("%q: got %+v", text, got)
+		}
+	}
+}

@@ -49,8 +49,8 @@ func (e csvEncoder) write(batch arrow.RecordBatch) error {
 				if line = appendText(line, a, at); guarded {
 					line = e.disarm(line, start)
 				}
-				// A spreadsheet may be told to split at other delimiters too.
-				line = e.quote(line, start, guarded && bytes.ContainsAny(line[start:], delimiters))
+				// A spreadsheet may split at other delimiters too, and a lone column does not show its own.
+				line = e.quote(line, start, (guarded || len(columns) == 1) && bytes.ContainsAny(line[start:], delimiters))
 			}
 		}
 		if _, err := e.out.Write(append(line, '\n')); err != nil {

@@ -39,6 +39,8 @@ type column struct {
 	key     *column   // of maps
 	fields  []*column // of objects, in order of appearance
 	index   map[string]int
+	// folded indexes the declared fields by their folded names.
+	folded map[string]int
 	// wants are for fields yet to be seen.
 	wants map[string]Want
 
@@ -56,9 +58,9 @@ func newColumn(r *reading, name string, parent *column, want Want) *column {
 	case arrow.ListLikeType:
 		c.nesting, c.item = list, c.part(t.Elem())
 	case *arrow.StructType:
-		c.nesting = object
+		c.nesting, c.folded = object, map[string]int{}
 		for _, f := range t.Fields() {
-			c.addField(f.Name, Want{Type: f.Type})
+			c.folded[fold(f.Name)] = c.addField(f.Name, Want{Type: f.Type})
 		}
 	default:
 		c.scalar = newScalar(r, want)
@@ -140,21 +142,34 @@ func (c *column) appendCell(b array.Builder, v value) error {
 // isScalar reports whether the column's values are read whole.
 func (c *column) isScalar() bool { return c.nesting != object && c.nesting != list }
 
-// scalars calls visit for each place that values are read at.
-func (c *column) scalars(visit func(*column)) {
-	switch {
+// walk visits the column, and each place within it that values are read at.
+func (c *column) walk(visit func(*column)) {
+	switch visit(c); {
 	case c.isScalar():
-		visit(c)
 	case c.key != nil:
-		c.key.scalars(visit)
-		c.item.scalars(visit)
+		c.key.walk(visit)
+		c.item.walk(visit)
 	case c.nesting == list:
-		c.item.scalars(visit)
+		c.item.walk(visit)
 	default:
 		for _, f := range c.fields {
-			f.scalars(visit)
+			f.walk(visit)
 		}
 	}
+}
+
+// note gives what the user should know about this place, or nothing.
+func (c *column) note() string {
+	const manyKeys = 1000
+	switch {
+	case c.parent != nil && c.parent.objects > 0 && c.lastObject == 0:
+		return fmt.Sprintf("no object has the declared field %s, so it is null", quote(c.path()))
+	case c.isScalar() && c.scalar.remark.line != 0:
+		return c.remark().Error()
+	case !c.isScalar() && len(c.fields) > manyKeys:
+		return fmt.Sprintf("column %s has %d different keys, and each row gets a field for each, which is slow; --text reads a column as JSON text", quote(c.path()), len(c.fields))
+	}
+	return ""
 }
 
 // dataType gives the column's type, with what leaf gives for each scalar in it.

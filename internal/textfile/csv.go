@@ -20,7 +20,13 @@ func (t *Table) openCSV(syntax Syntax) error {
 	if err != nil {
 		return err
 	}
-	names, wants := matchWants(rows.names, t.options.Wants)
+	header := slices.Clone(rows.names)
+	for i, name := range header {
+		if name == "" && i > 0 {
+			header[i] = positionalName(i)
+		}
+	}
+	names, wants := matchWants(header, t.options.Wants)
 	columns := make([]*column, len(names))
 	for i, name := range names {
 		columns[i] = newColumn(t.reading, name, nil, wants[i])
@@ -46,13 +52,9 @@ func (t *Table) openCSV(syntax Syntax) error {
 	// A stray delimiter, or an empty column of a spreadsheet, leaves one with neither name nor values.
 	var cells []int
 	for i, c := range columns {
-		if c.name == "" && !c.filled && len(columns) > 1 {
-			continue
+		if rows.names[i] != "" || c.filled || len(columns) == 1 {
+			t.columns, cells = append(t.columns, c), append(cells, i)
 		}
-		if c.name == "" && i > 0 {
-			c.name = positionalName(i)
-		}
-		t.columns, cells = append(t.columns, c), append(cells, i)
 	}
 	t.start = func() (appendRow, error) {
 		rows, err := t.openRows(l)
@@ -93,9 +95,10 @@ func (o *oddRows) see(r *csvRows) {
 		return
 	}
 	o.trailing, o.lastTotal = tally{}, 0
-	if isTotalWord(r.cells[first].text) && slices.ContainsFunc(r.cells, func(c cell) bool { return isValue(bytes.TrimSpace(c.text)) }) {
-		o.totals.add(r.line)
-		o.lastTotal = r.line
+	if maybe, surely := totalLabel(r.cells[first].text); maybe && slices.ContainsFunc(r.cells, func(c cell) bool { return isValue(bytes.TrimSpace(c.text)) }) {
+		if o.totals.add(r.line); surely {
+			o.lastTotal = r.line
+		}
 	}
 	if len(r.cells) > 1 && slices.EqualFunc(r.cells, r.names, func(c cell, name string) bool { return string(c.text) == name }) {
 		o.headers.add(r.line)
@@ -119,12 +122,13 @@ func (t *Table) judgeRows(rows *csvRows, odd oddRows) error {
 	if odd.headers.count > 0 {
 		t.note("line %d repeats the header, and is read as data", odd.headers.line)
 	}
-	switch {
-	case odd.lastTotal == 0 || t.options.FooterRows != nil || t.rows < 3:
-	case odd.totals.count == 1:
+	switch footer := t.options.FooterRows; {
+	case odd.totals.count == 0 || footer != nil && *footer == 0:
+	case odd.totals.count == 1 && odd.lastTotal != 0 && footer == nil && t.rows >= 3:
 		return fmt.Errorf("line %d seems to be a row of totals; leave it out with --footer-rows 1, or keep it with --footer-rows 0", odd.lastTotal)
 	default:
-		t.note("%d rows, from line %d, seem to be totals, and are read as data", odd.totals.count, odd.totals.line)
+		t.note("%s, from line %d, read as data though labelled like totals; --footer-rows leaves out the last rows, and 0 keeps them",
+			counted(odd.totals.count, "row"), odd.totals.line)
 	}
 	return nil
 }

@@ -49,6 +49,9 @@ func (t *Table) findLayout(syntax Syntax) (layout, error) {
 		t.note("line %d is taken for the header, though it has values; if there is no header, give --header-line 0", header.line)
 	}
 	l.delimiter, l.firstLine, l.trim = best.delimiter, header.line, header.padded
+	if header.width == 1 && l.delimiter == ',' && o.Decimal == Comma && o.Delimiter == 0 {
+		l.delimiter = ';' // such a file would have those, if it had a second column
+	}
 	if o.Trim != nil {
 		l.trim = *o.Trim
 	}

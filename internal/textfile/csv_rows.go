@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -107,10 +108,14 @@ func (r *csvRows) fitToHeader() error {
 		return fmt.Errorf("line %d has %s, but the first row has %d; put a value that holds a %q in quotes", r.line, counted(have, "field"), r.width, r.delimiter)
 	}
 	advice := fmt.Sprintf("put a value that holds a %q in quotes", r.delimiter)
-	if r.width == 0 {
+	if slices.ContainsFunc(r.cells, func(c cell) bool { return !c.quoted && bytes.HasPrefix(c.text, []byte(` "`)) }) {
+		advice = "if spaces come before its quotes, give --trim"
+	} else if want == 1 && r.delimiter == ',' {
+		advice = "give --decimal comma if that is its comma, or else --header-line or --delimiter"
+	} else if r.width == 0 {
 		advice = "if that is not the header, or the delimiter is not " + fmt.Sprintf("%q", r.delimiter) + ", give --header-line or --delimiter"
 	} else if have < want {
-		advice = "if it is a note below the table, leave it out with --footer-rows"
+		advice = "give it all its delimiters, or if it is a note below the table, leave it out with --footer-rows"
 	}
 	return fmt.Errorf("line %d has %s, but the header in line %d has %d; %s", r.line, counted(have, "field"), r.first, want, advice)
 }

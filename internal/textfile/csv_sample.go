@@ -20,6 +20,7 @@ type outline struct {
 	first         int  // the index of the first filled cell
 	afterBlank    bool // a blank row comes right before it
 	comment       bool // it starts with #
+	prose         bool // and then a space
 	misquote      bool
 	padded        bool // spaces surround its delimiters
 	hasValues     bool // a cell is a number, a date or a truth value
@@ -48,10 +49,11 @@ func takeSample(t *text, d dialect, first int, wants []Want) (sample, error) {
 		} else if err != nil {
 			return out, err
 		}
-		if !s.blank() {
+		blank := s.blank() || len(s.cells) > 1 && !slices.ContainsFunc(s.cells, cell.hasText)
+		if !blank {
 			out.rows = append(out.rows, s.outline(afterBlank, wants))
 		}
-		afterBlank = s.blank()
+		afterBlank = blank
 	}
 	return out, nil
 }
@@ -59,12 +61,12 @@ func takeSample(t *text, d dialect, first int, wants []Want) (sample, error) {
 func (s *csvScanner) outline(afterBlank bool, wants []Want) outline {
 	record := s.scanner.Bytes()
 	row := outline{
-		line: s.line, width: len(s.cells), first: slices.IndexFunc(s.cells, cell.filled),
-		afterBlank: afterBlank, comment: record[0] == '#', misquote: s.misquote, namelike: true,
+		line: s.line, width: len(s.cells), first: max(0, slices.IndexFunc(s.cells, cell.hasText)),
+		afterBlank: afterBlank, comment: record[0] == '#', prose: bytes.HasPrefix(record, []byte("# ")), misquote: s.misquote, namelike: true,
 	}
 	names := map[string]bool{}
 	for i, c := range s.cells {
-		if !c.filled() {
+		if !c.hasText() {
 			continue
 		}
 		row.filled++
@@ -127,30 +129,53 @@ func (s sample) shape() (width, filled int) {
 // header gives the index of the row that names the columns. That is the first, unless the rows above
 // another are plainly a title. Under a delimiter that is not the likely one, that takes more proof.
 func (s sample) header(likely bool) int {
-	if s.rows[0].hasWanted {
-		return 0
-	}
-	if i := slices.IndexFunc(s.rows, func(row outline) bool { return row.hasWanted && row.afterBlank }); i >= 0 {
+	if i := s.wantedHeader(); i >= 0 {
 		return i
 	}
 	width, most := s.shape()
 	above, bare := 0, true // the most filled cells in a row of the table's width; each row is one phrase
 	for i, row := range s.rows {
 		// A data frame's index is saved as a first column without a name.
-		complete := row.filled >= most || row.filled == most-1 && row.first == 1
+		complete := row.filled >= most || row.filled == most-1 && (row.first == 1 || bare && s.contrasts(i))
 		if i > 0 && complete && row.filled > max(above, 1) && (row.width == width || !row.comment && row.filled <= width) {
-			contrast := !row.hasValues && i+1 < len(s.rows) && s.rows[i+1].hasValues
-			if row.namelike && (row.afterBlank || contrast || bare && (likely || above > 0)) {
+			if row.namelike && (row.afterBlank || s.contrasts(i) || bare && (likely || above > 0)) {
 				return i
 			}
 			break
 		}
-		if row.width == width {
+		if row.width == width && (!row.prose || !s.contrasts(i+1)) {
 			above = max(above, row.filled)
 		}
 		bare = bare && (row.filled == 1 && row.first == 0 || row.comment)
 	}
 	return 0
+}
+
+// contrasts reports whether a row has no values, and the next has some.
+func (s sample) contrasts(i int) bool {
+	return i+1 < len(s.rows) && !s.rows[i].hasValues && s.rows[i+1].hasValues
+}
+
+// wantedHeader gives the index of the row that has the wanted names as a header would, or -1.
+func (s sample) wantedHeader() int {
+	// A title may be the same word as a column's name.
+	if first := s.rows[0]; first.hasWanted && first.filled > 1 {
+		return 0
+	}
+	above, valuesAbove := 0, false
+	for i, row := range s.rows {
+		plainly := row.namelike && row.filled > 1 && (row.filled > above || !valuesAbove && s.contrasts(i))
+		if i > 0 && row.hasWanted && (plainly || row.afterBlank && !s.rows[0].hasWanted) {
+			return i
+		}
+		if !row.comment {
+			above, valuesAbove = max(above, row.filled), valuesAbove || row.hasValues
+		}
+	}
+	if s.rows[0].hasWanted {
+		return 0
+	}
+	return -1
 }
 
 // fit counts the rows below a header that have its width, give or take empty cells at the end.

@@ -16,7 +16,8 @@ type cell struct {
 	escaped bool // text still has doubled quotes
 }
 
-func (c cell) filled() bool { return c.quoted || len(bytes.TrimSpace(c.text)) > 0 }
+func (c cell) filled() bool  { return c.quoted || c.hasText() }
+func (c cell) hasText() bool { return len(bytes.TrimSpace(c.text)) > 0 }
 
 // dialect is how a file's records are cut into cells.
 type dialect struct {
@@ -101,6 +102,8 @@ func (s *csvScanner) split(data []byte, atEOF bool) (int, []byte, error) {
 				c, s.misquote = cell{}, true
 			case size == 0:
 				return 0, nil, fmt.Errorf("a quote in the row at line %d is never closed; if quotes are part of the values, give --no-quotes", s.line)
+			case data[end] == ' ' && !s.trim:
+				return 0, nil, fmt.Errorf("field %d of line %d goes on after its closing quote; give --trim if only spaces follow, or else --no-quotes", len(s.cells)+1, s.line)
 			default:
 				return 0, nil, fmt.Errorf("field %d of line %d goes on after its closing quote; double a quote inside quotes, or give --no-quotes", len(s.cells)+1, s.line)
 			}

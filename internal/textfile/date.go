@@ -171,7 +171,9 @@ func (s *dateScanner) dateParts(style int) (year, month, day datePart) {
 		return c, a, b
 	}
 	// So may 1.2.10.
-	s.need(named || c.digits == 4 || first == '/' || a.digits+b.digits == 4)
+	if !named && c.digits != 4 && first != '/' && a.digits+b.digits != 4 {
+		s.kinds |= kindUnsafe
+	}
 	if !named {
 		s.kinds |= kindStyled
 	}
@@ -216,7 +218,7 @@ func (s *dateScanner) clock() {
 		s.out = append(append(s.out, '.'), fraction...)
 	}
 	if len(fraction) > 6 {
-		s.kinds |= kindUnsafe
+		s.kinds |= kindUnsafe | kindNanos
 	}
 }
 

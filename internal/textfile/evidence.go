@@ -23,6 +23,7 @@ const (
 	kindLocalTime // a timestamp without a zone
 	kindInstant   // a timestamp with one
 	kindShortYear
+	kindNanos  // it has more than six digits of a second
 	kindStyled // another style would read it otherwise, or not at all
 	kindUnsafe // it may not be meant as such a value, or would lose something as one
 )
@@ -79,6 +80,8 @@ type hypothesis struct {
 	refuted example
 	// grouped is a number whose one thousands separator could be a decimal mark.
 	grouped example
+	// styled is a value that another style would not read alike.
+	styled example
 }
 
 // family is the hypotheses of one sort. Where two styles are open, there is one for each.
@@ -123,6 +126,9 @@ func (f *family) learn(v value, scratch *[]byte) (stands bool) {
 		}
 		if k&(kindGrouped|kindStyled|kindMarked) == kindGrouped|kindStyled && bytes.Count(v.text, decimalMarks[1-h.style:][:1]) == 1 {
 			h.grouped.keepFirst(v)
+		}
+		if k&kindStyled != 0 {
+			h.styled.keepFirst(v)
 		}
 		if k&kindShortYear != 0 {
 			f.shortYear.keepFirst(v)

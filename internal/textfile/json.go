@@ -13,6 +13,9 @@ import (
 
 // openJSON makes the first pass over JSON Lines.
 func (t *Table) openJSON() error {
+	if o := t.options; o.Delimiter != 0 || o.NoQuotes || o.HeaderLine != nil || o.FooterRows != nil {
+		return errors.New("the file is JSON Lines, which takes no --delimiter, --no-quotes, --header-line or --footer-rows")
+	}
 	var keys []string
 	for _, w := range t.options.Wants {
 		keys = append(keys, w.Name)
@@ -69,6 +72,14 @@ func (t *Table) learnObjects(keys []string) (*column, error) {
 	for objects := newLines(in); ; t.rows++ {
 		text, err := objects.nextObject()
 		switch {
+		case err == io.EOF && t.rows == 0 && len(keys) > 0:
+			// A file of no rows has no header, so it has whatever is asked for.
+			for _, key := range keys {
+				if _, ok := root.index[key]; !ok {
+					root.addField(key, root.wants[key])
+				}
+			}
+			return root, nil
 		case err == io.EOF && len(root.fields) == 0:
 			return nil, errors.New("no line has a key, so there are no columns")
 		case err == io.EOF:

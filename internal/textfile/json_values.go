@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -33,6 +32,9 @@ func (c *column) learnJSON(text []byte, line, depth int) error {
 		return nil
 	}
 	n := nestingOf(text)
+	if c.key != nil && n != flat {
+		return c.learnEntries(text, line, depth)
+	}
 	if c.declared != nil && n != c.nesting {
 		return c.at(line, fmt.Errorf("%s is not a %s", quote(text), types.Name(c.declared)))
 	}
@@ -47,23 +49,12 @@ func (c *column) learnJSON(text []byte, line, depth int) error {
 		return nil
 	case depth >= maxNesting:
 		return fmt.Errorf("line %d nests more than %d levels deep", line, maxNesting)
-	case n == object && c.key == nil:
+	case n == object:
 		return c.learnFields(text, line, depth)
 	case c.item == nil:
 		c.item = c.part(nil)
 	}
-	var keys map[string]bool
-	if c.key != nil {
-		keys = map[string]bool{}
-	}
-	for key, item := range members(text) {
-		if c.key != nil {
-			if keys[string(key)] {
-				return repeatedKey(line, key)
-			}
-			keys[string(key)] = true
-			c.key.scalar.learn(value{key, line, jsonString})
-		}
+	for _, item := range members(text) {
 		if err := c.item.learnJSON(item, line, depth+1); err != nil {
 			return err
 		}
@@ -83,7 +74,11 @@ func (c *column) learnFields(text []byte, line, depth int) error {
 			if c.keys++; c.keys > maxColumns {
 				return fmt.Errorf("line %d brings the number of different keys above %d", line, maxColumns)
 			}
-			i = c.addField(string(key), c.wants[string(key)])
+			if i, ok = c.declaredAs(key, text); ok {
+				c.index[string(key)] = i
+			} else {
+				i = c.addField(string(key), c.wants[string(key)])
+			}
 		}
 		field := c.fields[i]
 		if field.lastObject == c.objects {
@@ -95,6 +90,24 @@ func (c *column) learnFields(text []byte, line, depth int) error {
 		}
 	}
 	return nil
+}
+
+// declaredAs finds the declared field that a new key spells loosely, unless the object has that too.
+func (c *column) declaredAs(key, object []byte) (field int, ok bool) {
+	if c.folded == nil {
+		return 0, false
+	}
+	folded := fold(string(key))
+	if field, ok = c.folded[folded]; !ok {
+		return 0, false
+	}
+	for other := range members(object) {
+		if string(other) == c.fields[field].name {
+			delete(c.folded, folded) // or each further spelling would cost a scan
+			return 0, false
+		}
+	}
+	return field, true
 }
 
 // appendJSON adds a well-formed value, or a null for none.
@@ -111,7 +124,7 @@ func (c *column) appendJSON(builder array.Builder, text []byte, line int) error 
 		return nil
 	case c.isScalar():
 		return c.at(line, c.scalar.append(builder.(*array.StringBuilder), jsonValue(text, line)))
-	case nestingOf(text) != c.nesting:
+	case nestingOf(text) != c.nesting && (c.key == nil || nestingOf(text) == flat):
 		return errChanged
 	}
 	switch b := builder.(type) {
@@ -126,23 +139,6 @@ func (c *column) appendJSON(builder array.Builder, text []byte, line int) error 
 	b.Append(true)
 	for _, item := range members(text) {
 		if err := c.item.appendJSON(b.ValueBuilder(), item, line); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *column) appendEntries(b *array.MapBuilder, text []byte, line int) error {
-	keys := b.KeyBuilder().(*array.StringBuilder)
-	for key, item := range members(text) {
-		err := c.key.scalar.append(keys, value{key, line, quotedCell})
-		if err == nil && keys.NullN() > 0 {
-			err = errors.New(quote(key) + " cannot be a key of the map")
-		}
-		if err != nil {
-			return c.at(line, err)
-		}
-		if err := c.item.appendJSON(b.ItemBuilder(), item, line); err != nil {
 			return err
 		}
 	}

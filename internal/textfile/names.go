@@ -56,7 +56,7 @@ func commonType(a, b arrow.DataType) arrow.DataType {
 		return b
 	case classOf(b) == classOpen, arrow.TypeEqual(a, b):
 		return a
-	case classOf(a) != classOf(b), arrow.IsDecimal(a.ID()) && arrow.IsDecimal(b.ID()):
+	case classOf(a) != classOf(b), arrow.IsDecimal(a.ID()) && arrow.IsDecimal(b.ID()), zonesDiffer(a, b):
 		return arrow.BinaryTypes.String
 	case arrow.IsInteger(a.ID()) && arrow.IsInteger(b.ID()):
 		return arrow.PrimitiveTypes.Int64
@@ -64,4 +64,11 @@ func commonType(a, b arrow.DataType) arrow.DataType {
 		return b
 	}
 	return a
+}
+
+// zonesDiffer reports whether a time with no offset would be two different instants.
+func zonesDiffer(a, b arrow.DataType) bool {
+	x, isX := a.(*arrow.TimestampType)
+	y, isY := b.(*arrow.TimestampType)
+	return isX && isY && x.TimeZone != y.TimeZone
 }

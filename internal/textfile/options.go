@@ -7,6 +7,9 @@
 package textfile
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"golang.org/x/text/encoding"
 )
@@ -72,11 +75,20 @@ type Options struct {
 	Trim      *bool
 	Decimal   DecimalMark
 	DateOrder DateOrder
-	// Nulls, if not nil, replace the usual spellings of null, and hold in text columns too.
+	// Nulls are more spellings of null. Unlike the usual ones, they hold in text columns too.
 	Nulls []string
+	// FlagAdvice follows each message that names a flag, for a file whose flags are given another way.
+	FlagAdvice string
 
 	// Wants are the columns that the caller will ask for. One may be listed several times.
 	Wants []Want
+}
+
+func (o Options) advised(err error) error {
+	if o.FlagAdvice == "" || !strings.Contains(err.Error(), " --") {
+		return err
+	}
+	return fmt.Errorf("%w; %s", err, o.FlagAdvice)
 }
 
 // Want is a use of a column. A header that differs from Name only in case or separators takes that name.

@@ -16,6 +16,7 @@ type class uint8
 const (
 	classOpen class = iota // no type, or one that text cannot spell
 	classText
+	classBytes
 	classNumber
 	classDate
 	classTruth
@@ -29,8 +30,10 @@ func classOf(t arrow.DataType) class {
 		return classOpen
 	}
 	switch id := t.ID(); id {
-	case arrow.STRING, arrow.BINARY, arrow.FIXED_SIZE_BINARY:
+	case arrow.STRING:
 		return classText
+	case arrow.BINARY, arrow.FIXED_SIZE_BINARY:
+		return classBytes
 	case arrow.BOOL:
 		return classTruth
 	case arrow.DATE32, arrow.DATE64, arrow.TIMESTAMP:
@@ -60,10 +63,7 @@ type reading struct {
 
 // isNull reports whether a value is null in a column of numbers, dates or the like. It has no padding.
 func (r *reading) isNull(v value) bool {
-	if r.Nulls == nil {
-		return len(v.text) == 0 || isNullWord(v.text)
-	}
-	return len(v.text) == 0 || r.isNamedNull(v)
+	return len(v.text) == 0 || isNullWord(v.text) || r.isNamedNull(v)
 }
 
 func (r *reading) isNamedNull(v value) bool {
@@ -81,6 +81,8 @@ func (r *reading) family(c class) family {
 		return newFamily(spellTruth, 0)
 	case classClock:
 		return newFamily(spellClock, 0)
+	case classBytes:
+		return newFamily(spellBytes, 0)
 	}
 	// Package cast is the judge of a duration.
 	return newFamily(func(dst, text []byte, _ int) ([]byte, kinds) { return append(dst, text...), kindUnsafe }, 0)
@@ -105,6 +107,7 @@ type scalar struct {
 	values, typed int
 	stray         example // the first that is plainly text
 	padded        example
+	order         textOrder
 	// A JSON string is no number or truth value unless one is declared, except NaN or the like among numbers.
 	strings, words, literals bool
 
@@ -124,6 +127,9 @@ func newScalar(r *reading, want Want) *scalar {
 	case classOpen:
 		s.want.Type = nil
 		s.candidates = []candidate{{classNumber, r.family(classNumber)}, {classDate, r.family(classDate)}, {classTruth, r.family(classTruth)}}
+		if want.Ordered {
+			s.candidates = append(s.candidates, candidate{classClock, r.family(classClock)})
+		}
 	default:
 		s.candidates = []candidate{{c, r.family(c)}}
 	}
@@ -149,7 +155,9 @@ func (s *scalar) learn(v value) {
 	for i := range s.candidates {
 		stands = s.candidates[i].learn(trimmed, &s.scratch) || stands
 	}
-	s.text = !stands
+	if s.text = !stands; stands && s.want.Ordered {
+		s.order.learn(trimmed, &s.scratch)
+	}
 	if s.values++; stands || s.want.Ordered && isValue(trimmed.text) {
 		s.typed++
 	} else {
@@ -180,6 +188,9 @@ func (s *scalar) append(b *array.StringBuilder, v value) error {
 	switch id := s.dataType.ID(); {
 	case k&(kindFloat|kindCode) != 0 && arrow.IsInteger(id):
 		if spelled, ok = asInteger(spelled); !ok {
+			if k&kindNonFinite != 0 {
+				return fmt.Errorf("%s is not a whole number; %s", quote(v.text), nullAdvice)
+			}
 			return fmt.Errorf("%s is not a whole number", quote(v.text))
 		}
 	case k&kindDate == 0 && (id == arrow.DATE32 || id == arrow.DATE64):

@@ -49,13 +49,13 @@ func Open(source Source, syntax Syntax, options Options) (*Table, error) {
 	t, err := open(&text{source, options.Encoding}, syntax, options)
 	if invalid, ok := errors.AsType[encodingError](err); ok && t.text.encoding == nil {
 		if err := t.text.checkWestern(invalid); err != nil {
-			return nil, err
+			return nil, options.advised(err)
 		}
 		t, err = open(&text{source, charmap.Windows1252}, syntax, options)
 		t.note("line %d is not UTF-8, so the file is read as Windows-1252; --encoding names another encoding", int(invalid))
 	}
 	if err != nil {
-		return nil, err
+		return nil, options.advised(err)
 	}
 	return t, nil
 }
@@ -69,7 +69,9 @@ func open(text *text, syntax Syntax, options Options) (*Table, error) {
 	case syntax == JSONLines, syntax == 0 && seen == JSONLines:
 		err = t.openJSON()
 	default:
-		err = t.openCSV(syntax)
+		if err = t.openCSV(syntax); err != nil && seen == JSONLines {
+			err = fmt.Errorf("%w; if the file is JSON Lines, give --input-format jsonl", err)
+		}
 	}
 	if err == nil {
 		err = t.settleTypes()
@@ -81,12 +83,16 @@ func open(text *text, syntax Syntax, options Options) (*Table, error) {
 func (t *Table) settleTypes() error {
 	var scalars []*column
 	for _, c := range t.columns {
-		c.scalars(func(c *column) { scalars = append(scalars, c) })
+		c.walk(func(c *column) {
+			if c.isScalar() {
+				scalars = append(scalars, c)
+			}
+		})
 	}
 	file := habits{}
 	for _, c := range scalars {
 		if v := c.scalar.judge(nil); v.proves != classOpen && !v.refused {
-			file[v.proves] |= 1 << v.style
+			file[v.proves] |= v.habit
 		}
 	}
 	var first *column // to be refused
@@ -124,14 +130,17 @@ func (t *Table) Notes() []string {
 	const most = 10
 	notes := slices.Clone(t.notes)
 	for i, c := range t.columns {
-		c.scalars(func(c *column) {
-			if t.builders[i] != nil && c.scalar.remark.line != 0 {
-				notes = append(notes, c.remark().Error())
+		c.walk(func(c *column) {
+			if note := c.note(); t.builders[i] != nil && note != "" {
+				notes = append(notes, note)
 			}
 		})
 	}
 	if len(notes) > most+1 {
 		notes = append(notes[:most], fmt.Sprintf("there are notes on %d more columns", len(notes)-most))
+	}
+	for i, note := range notes {
+		notes[i] = t.options.advised(errors.New(note)).Error()
 	}
 	return notes
 }
@@ -183,7 +192,7 @@ func (t *Table) Next() (_ arrow.RecordBatch, err error) {
 			err = errChanged
 		}
 		if err != nil {
-			return nil, err
+			return nil, t.options.advised(err)
 		}
 		t.lines, total = append(t.lines, line), total+size+8*t.reading.added
 	}

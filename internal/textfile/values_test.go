@@ -94,6 +94,11 @@ func TestDeclaredTypes(t *testing.T) {
 			{"12345678901234567890.12|1.5", "decimal(22, 2)", "12345678901234567890.12|1.50", ""},
 			{cells: "1.5|0.125", says: `line 3, column "v": cannot cast "0.125"`},
 		},
+		arrow.BinaryTypes.Binary: {
+			{"0x6869|0x|", "binary", "hi||∅", ""},
+			{"0x6869|x", "string", "", `"x" is not like 0x00ff`},
+			{"abc|NA", "string", "", ""},
+		},
 		boolType: {
 			{"Yes|n|1|0|T|FALSCH|null", "bool", "true|false|true|false|true|false|∅", ""},
 			{cells: "yes|2", says: `line 3, column "v": "2" is not true or false`},
@@ -102,6 +107,8 @@ func TestDeclaredTypes(t *testing.T) {
 			{"20240301|2024.1.2|2024-03-01 00:00:00", "date32", "2024-03-01|2024-01-02|2024-03-01", ""},
 			{cells: "01/01/2024|03/04/2024", says: `line 3, column "v": "03/04/2024" could be 2024-04-03 or 2024-03-04; choose with --date-order`},
 			{cells: "13/04/24", says: "--date-order"},
+			{cells: "14.3.24", says: "--date-order"},
+			{cells: "99/03/14", says: "--date-order ymd"},
 			{cells: "2023-02-29", says: "is not a date"},
 			{cells: "45352", says: "is not a date"},
 			{cells: "2024-03-01 10:00", says: "has a time of day"},
@@ -129,7 +136,12 @@ func TestStyles(t *testing.T) {
 		{"1,234|5", "string", "", "could be 1234 or 1.234"},
 		{"1.234|5", "string", "", "could be 1.234 or 1234; choose with --decimal"},
 	})
-	checkValues(t, "\t", Options{}, []valueCase{{"1.234", "float64", "", ""}})
+	checkValues(t, "\t", Options{}, []valueCase{
+		{"1.234", "float64", "", "is read with a decimal point, and not as 1234"},
+		{"1.234|0.5", "float64", "", ""},
+		{"1,10", "float64", "1.1", `"1,10" is read as 1.10; --decimal comma confirms that`},
+	})
+	checkValues(t, ";", Options{Decimal: Point}, []valueCase{{"1,234|2,500", "int64", "1234|2500", ""}})
 	checkValues(t, ";", Options{Decimal: Comma}, []valueCase{{"1,234", "float64", "1.234", ""}})
 	checkValues(t, ";", Options{Decimal: Point}, []valueCase{{"1.234", "float64", "", ""}})
 	for order, want := range map[DateOrder]string{DayFirst: "2005-04-03|1969-01-01", MonthFirst: "2005-03-04|1969-01-01"} {
@@ -140,6 +152,8 @@ func TestStyles(t *testing.T) {
 		{"v;w\n1.234;2,5\n", both, "v:int64 w:float64", "1234,2.5", `"1.234" is read as 1234, in the style of the other columns`},
 		{"v;w\n1.234;2.5\n", both, "v:float64 w:float64", "1.234,2.5", "is read as 1.234"},
 		{content: "v;w;x\n1.234;2.5;2,5\n", options: both, says: "could be"},
+		{content: "v\tw\n1.234\t1,10\n", options: both, says: "could be"},
+		{"v\tw\tx\n1.234\t1,10\t1.25\n", both, "v:float64 w:string x:float64", "1.234,1,10,1.25", ""},
 		{"v,w\n1.234,\"2,5\"\n", both, "v:float64 w:string", "1.234,2,5", ""},
 		{"d,e\n03/04/2024,03/13/2024\n", both, "d:date32 e:date32", "2024-03-04,2024-03-13", "is read as 2024-03-04"},
 		{content: "v,w\n2.5,x\n", options: Options{Decimal: Comma, Wants: both.Wants}, says: "is not a number in the style that --decimal gives"},
@@ -150,7 +164,7 @@ func TestNamedNulls(t *testing.T) {
 	checkValues(t, ",", Options{Nulls: []string{"-", "NULL"}}, []valueCase{
 		{"1|-|", "int64", "1|∅|∅", ""},
 		{`a|NULL|"NULL"`, "string", "a|∅|NULL", ""},
-		{"1|NA", "string", "", ""},
+		{"1|NA", "int64", "1|∅", ""},
 	})
 }
 
@@ -162,6 +176,14 @@ func TestOrderedColumnsDoNotTurnIntoText(t *testing.T) {
 		{cells: "03/04/2024", says: "--date-order mdy, or sort it as text with --text"},
 		{"a|b|1", "string", "", ""},
 		{"007|010", "string", "", ""},
+		{"09:00|10:00", "string", "", ""},
+		{"yes|no", "string", "", ""},
+		{"10|9|011", "int64", "10|9|11", `line 3, column "v": "9" is read as a number, to be sorted by; --text`},
+		{"-1.5|+0.5|1e3", "float64", "-1.5|0.5|1000", "to be sorted by"},
+		{"10:00|9:00", "time64[ns]", "10:00:00.000000000|09:00:00.000000000", "to be sorted by"},
+		{"3/13/2024 1:00:00.1234567", "timestamp[ns]", "2024-03-13 01:00:00.123456700", "to be sorted by"},
+		{cells: "9|18446744073709551616", says: "no type holds all"},
+		{cells: "2024-03-01T12:00Z|2024-03-01T12:00", says: "no type holds all"},
 		{`"1,234,567"|5`, "int64", "1234567|5", ""},
 	})
 	ordered.Wants = append(ordered.Wants, Want{Name: "v", Type: stringType})
@@ -176,6 +198,7 @@ func TestSeveralWantsOfOneColumn(t *testing.T) {
 		{arrow.PrimitiveTypes.Int8, arrow.PrimitiveTypes.Int32, "int64"},
 		{int64Type, float64Type, "float64"},
 		{float64Type, stringType, "string"},
+		{utcType, localType, "string"},
 		{nil, arrow.PrimitiveTypes.Int16, "int16"},
 	} {
 		for _, wants := range [][]Want{{{Name: "v", Type: c.a}, {Name: "V", Type: c.b}}, {{Name: "v", Type: c.b}, {Name: "v", Type: c.a}}} {
@@ -200,6 +223,10 @@ func TestJSON(t *testing.T) {
 		{`{"v":[NaN,-Infinity,1],"s":"\" NaN"}`, Options{}, "v:list<float64> s:string", `["NaN","-Inf",1]," NaN`, ""},
 		{`{"v":null}`, wanting(point), "v:struct<zip: string, n: int64>", "∅", ""},
 		{`{"v":{"7":1.5,"8":2}}`, wanting(arrow.MapOf(int64Type, float64Type)), "v:map<int64, float64>", `[{"key":7,"value":1.5},{"key":8,"value":2}]`, ""},
+		{`{"v":[[7,1.5],["8",2]]}`, wanting(arrow.MapOf(int64Type, float64Type)), "v:map<int64, float64>", `[{"key":7,"value":1.5},{"key":8,"value":2}]`, ""},
+		{content: `{"v":[[7,1,2]]}`, options: wanting(arrow.MapOf(int64Type, float64Type)), says: "is not a pair"},
+		{`{"v":{"ZIP":"a"," N":1}}`, wanting(point), "v:struct<zip: string, n: int64>", `{"n":1,"zip":"a"}`, ""},
+		{`{"v":{"N":1,"n":2}}`, wanting(point), "v:struct<zip: string, n: int64, N: int64>", `{"N":1,"n":2,"zip":null}`, `no object has the declared field "v.zip"`},
 		{content: `{"v":{"":1}}`, options: wanting(arrow.MapOf(int64Type, float64Type)), says: "cannot be a key"},
 		{content: `{"v":{"a":1,"a":2}}`, options: wanting(arrow.MapOf(stringType, float64Type)), says: "twice"},
 		{content: "\n" + `{"v":{"n":"x"}}`, options: wanting(point), says: `line 2, column "v.n": "x" is not a number`},

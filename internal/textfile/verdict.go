@@ -16,6 +16,7 @@ type verdict struct {
 	style int
 	// proves is the class whose style these values show by themselves, if any.
 	proves class
+	habit  uint8
 	// remark is a note for the user, or the cause of a refusal.
 	remark  remark
 	refused bool
@@ -33,10 +34,20 @@ var textVerdict = verdict{dataType: arrow.BinaryTypes.String}
 // habits has the styles that a file's columns have proved, as a bit for each.
 type habits map[class]uint8
 
+const (
+	firstHabit, secondHabit = 1 << 0, 1 << 1
+	// doubtfulComma is the habit of values like 1,10 outside a file of semicolons: they may be lists.
+	doubtfulComma = 1 << 2
+	nullAdvice    = "if it stands for null, name it with --null"
+)
+
 // judge gives the verdict on what was learned.
 func (s *scalar) judge(file habits) verdict {
 	if classOf(s.want.Type) == classText {
 		return s.asText()
+	}
+	if classOf(s.want.Type) == classBytes {
+		return s.judgeBytes()
 	}
 	if s.want.Type != nil {
 		v, h := s.judgeAs(&s.candidates[0], file)
@@ -51,6 +62,10 @@ func (s *scalar) judge(file habits) verdict {
 			continue
 		case v.refused && s.want.Ordered:
 			v.remark.text += ", or sort it as text with --text"
+		case s.want.Ordered && s.inferredType(c.class, h) == nil:
+			return s.judgeOrdered(v, c.class, h.kinds)
+		case v.habit == doubtfulComma && file[classNumber]&firstHabit != 0 && !s.want.Ordered:
+			return s.asText()
 		case s.inferredType(c.class, h) == nil && (!v.refused || !c.open() || s.inferredType(c.class, &c.hypotheses[1]) == nil):
 			return s.asText()
 		case v.refused:
@@ -58,21 +73,29 @@ func (s *scalar) judge(file habits) verdict {
 			v.dataType, v.spell, v.refused = textVerdict.dataType, nil, false
 			v.remark.text += "; the column is read as text"
 		default:
-			v.dataType = s.inferredType(c.class, h)
+			if v.dataType = s.inferredType(c.class, h); v.habit == doubtfulComma && v.remark.line == 0 {
+				v.remark = remark{h.styled, fmt.Sprintf("is read as %s; --decimal comma confirms that, and --text keeps the column as it is", c.spelled(h.styled, h.style))}
+			}
 		}
 		return v
 	}
-	if s.want.Ordered && s.typed > s.values/2 {
-		stray := s.stray
-		if stray.line == 0 {
-			stray = s.candidates[0].best().refuted
-			if date := s.candidates[1].best().refuted; date.line > stray.line {
-				stray = date
-			}
-		}
-		return verdict{refused: true, remark: remark{stray, "is unlike the column's other values, which would then be sorted as text; allow that with --text"}}
+	if s.want.Ordered {
+		return s.judgeMixed()
 	}
 	return s.asText()
+}
+
+// judgeBytes decodes a binary column if all of it is in hexadecimal. Otherwise its text is the bytes.
+func (s *scalar) judgeBytes() verdict {
+	h := s.candidates[0].best()
+	if h.refuted.line == 0 && s.values > 0 {
+		return verdict{dataType: arrow.BinaryTypes.Binary, spell: spellBytes}
+	}
+	v := s.asText()
+	if h.kinds != 0 {
+		v.remark = remark{h.refuted, "is not like 0x00ff, so the bytes of the column's text are taken as they stand"}
+	}
+	return v
 }
 
 func (s *scalar) asText() verdict {
@@ -93,6 +116,7 @@ func (s *scalar) judgeAs(c *candidate, file habits) (verdict, *hypothesis) {
 		v.remark, v.refused = remark{e, text}, true
 		return v, h
 	}
+	pointed, proved := c.class == classNumber && h.kinds&kindGrouped == 0, file[c.class]&^doubtfulComma
 	switch {
 	case h.refuted.line != 0:
 		return refuse(h.refuted, s.notOne(c, h))
@@ -100,12 +124,17 @@ func (s *scalar) judgeAs(c *candidate, file habits) (verdict, *hypothesis) {
 		return refuse(c.shortYear, "has a year of two digits; give --date-order dmy, mdy or ymd, which reads 69 as 1969 and 68 as 2068")
 	case !c.open():
 		if h.kinds&kindStyled != 0 && (len(c.hypotheses) == 1 || c.hypotheses[0].refuted.line+c.hypotheses[1].refuted.line != 0) {
-			v.proves = c.class
+			v.proves, v.habit = c.class, 1<<(h.style&1)
 		}
-	case c.class == classNumber && h.kinds&kindGrouped == 0 && (s.pointIsCertain() || s.delimiter != ';' && file[classNumber]&(1<<commaStyle) == 0):
+		if v.proves == classNumber && h.style == commaStyle && h.kinds&kindGrouped == 0 && s.delimiter != ';' && s.want.Type == nil && s.Decimal == "" {
+			v.habit = doubtfulComma
+		}
+	case pointed && (s.pointIsCertain() || s.delimiter != ';' && proved == firstHabit):
 		// 1.234 is what a clean file has.
-	case file[c.class] == 1, file[c.class] == 2:
-		h = &c.hypotheses[file[c.class]>>1]
+	case pointed && s.delimiter != ';' && file[classNumber] == 0:
+		v.remark = remark{c.ambiguous, fmt.Sprintf("is read with a decimal point, and not as %s; %s chooses", c.spelled(c.ambiguous, commaStyle), styleFlags[c.class])}
+	case proved == firstHabit, proved == secondHabit:
+		h = &c.hypotheses[proved>>1]
 		v.remark = remark{c.ambiguous, fmt.Sprintf("is read as %s, in the style of the other columns; %s chooses", c.spelled(c.ambiguous, h.style), styleFlags[c.class])}
 	default:
 		return refuse(c.ambiguous, fmt.Sprintf("could be %s or %s; choose with %s", c.spelled(c.ambiguous, 0), c.spelled(c.ambiguous, 1), styleFlags[c.class]))
@@ -140,10 +169,13 @@ func (s *scalar) notOne(c *candidate, h *hypothesis) string {
 			return text + " in the style of the values above it"
 		}
 	}
+	if _, k := spellDate(nil, []byte(h.refuted.raw), yearFirstStyle); k != 0 && c.class == classDate {
+		return text + " unless its year comes first; give --date-order ymd"
+	}
 	if s.want.Type != nil {
 		text += ", and the column is needed as " + types.Name(s.want.Type)
 	}
-	return text + "; if it stands for null, name it with --null"
+	return text + "; " + nullAdvice
 }
 
 // declaredType gives the column's type. Integers wanted as floats stay integers, since the column may
@@ -170,13 +202,25 @@ func (s *scalar) inferredType(c class, h *hypothesis) arrow.DataType {
 			return arrow.PrimitiveTypes.Float64
 		}
 		return arrow.PrimitiveTypes.Int64
-	case c != classDate:
+	case c == classDate:
+		return dateTypeOf(k)
+	}
+	return nil
+}
+
+// dateTypeOf is nil for a mix of times with and without a zone.
+func dateTypeOf(k kinds) arrow.DataType {
+	unit := arrow.Microsecond
+	if k&kindNanos != 0 {
+		unit = arrow.Nanosecond
+	}
+	switch {
 	case k&(kindLocalTime|kindInstant) == 0:
 		return arrow.FixedWidthTypes.Date32
 	case k&kindInstant == 0:
-		return &arrow.TimestampType{Unit: arrow.Microsecond}
+		return &arrow.TimestampType{Unit: unit}
 	case k&(kindDate|kindLocalTime) == 0:
-		return &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}
+		return &arrow.TimestampType{Unit: unit, TimeZone: "UTC"}
 	}
 	return nil
 }
@@ -187,7 +231,7 @@ func (s *scalar) safeAsNumbers(h *hypothesis) bool {
 		return false
 	case k&kindFloat == 0 && k&kindCode != 0, k&kindFloat != 0 && k&kindWideInt != 0:
 		return false
-	case s.want.Ordered:
+	case s.want.Ordered, s.Decimal != "" && h.grouped.line != 0:
 		return true
 	case k&kindGrouped != 0 && k&kindMarked == 0: // 192.168.100.200
 		return false

@@ -1,6 +1,9 @@
 package textfile
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/hex"
+)
 
 // lookUp finds a short word in a table of lower-case ones.
 func lookUp[T any](table map[string]T, word []byte) (value T, found bool) {
@@ -27,7 +30,9 @@ func setOf(words ...string) map[string]bool {
 
 var (
 	nullWords  = setOf("na", "n/a", "#n/a", "<na>", "null", "(null)", "none", "nil", "nat", `\n`)
-	totalWords = setOf("total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt")
+	totalWords = setOf("total", "totals", "grand total", "subtotal", "summe", "gesamt")
+	// totalStarts may begin the label of totals, but also a name.
+	totalStarts = setOf("total", "totals", "subtotal", "sum", "summe", "gesamt")
 )
 
 func isNullWord(word []byte) bool {
@@ -38,9 +43,16 @@ func isNullWord(word []byte) bool {
 	return found
 }
 
-func isTotalWord(word []byte) bool {
-	_, found := lookUp(totalWords, bytes.TrimSuffix(bytes.TrimSpace(word), []byte(":")))
-	return found
+// totalLabel reports whether a cell could be the label of a row of totals, and whether it surely is.
+func totalLabel(cell []byte) (maybe, surely bool) {
+	cell = bytes.TrimSuffix(bytes.TrimSpace(cell), []byte(":"))
+	if len(cell) == 0 || cell[0]|0x20 != 't' && cell[0]|0x20 != 's' && cell[0]|0x20 != 'g' {
+		return false, false // as for nearly every row
+	}
+	start, _, _ := bytes.Cut(cell, []byte(" "))
+	_, maybe = lookUp(totalStarts, start)
+	_, surely = lookUp(totalWords, cell)
+	return maybe || surely, surely
 }
 
 var truthWords = map[string]string{
@@ -59,6 +71,16 @@ func spellTruth(dst, text []byte, _ int) ([]byte, kinds) {
 		return append(dst, word...), kindTruth
 	}
 	return append(dst, word...), kindTruth | kindUnsafe
+}
+
+// spellBytes is a speller for binary values as they are written: 0x00ff.
+func spellBytes(dst, text []byte, _ int) ([]byte, kinds) {
+	if digits, ok := bytes.CutPrefix(text, []byte("0x")); ok {
+		if decoded, err := hex.AppendDecode(dst, digits); err == nil {
+			return decoded, kindUnsafe
+		}
+	}
+	return dst, 0
 }
 
 // isValue reports whether text could be a number, a date or a truth value.

@@ -1,25 +1,32 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
+	"strings"
 
-	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/wasmudf/wasmudf/internal/files"
 	"github.com/wasmudf/wasmudf/internal/textfile"
 )
 
-// textFlags are the flags of run that say how text files are read.
-type textFlags struct {
+// readFlags say how one input is read.
+type readFlags struct {
+	format  files.Format
 	options textfile.Options
-	asText  []string
 }
 
-func (f *textFlags) addFlags(cmd *cobra.Command) {
-	o, flags := &f.options, cmd.Flags()
+// otherNames are what Python calls some encodings.
+var otherNames = map[string]string{"latin-1": "latin1", "utf-8-sig": "utf-8", "utf-16-le": "utf-16le", "utf-16-be": "utf-16be", "cp932": "shift_jis"}
+
+func (f *readFlags) addFlags(flags *pflag.FlagSet) {
+	o := &f.options
+	flags.Var(oneOf(&f.format, files.InputFormats...), "input-format", "the input's `FORMAT`, as for --format (default: by content or extension)")
 	flags.Func("encoding", "the `NAME` of a text file's encoding, such as utf-16le or shift_jis (default: UTF-8, else Windows-1252)", func(name string) (err error) {
-		if o.Encoding, err = htmlindex.Get(name); err != nil {
+		if o.Encoding, err = htmlindex.Get(cmp.Or(otherNames[strings.ReplaceAll(strings.ToLower(name), "_", "-")], name)); err != nil {
 			return errors.New("it must be the name of an encoding, such as utf-8, utf-16le, windows-1251 or shift_jis")
 		}
 		return nil
@@ -48,8 +55,25 @@ func (f *textFlags) addFlags(cmd *cobra.Command) {
 	})
 	flags.Var(oneOf(&o.Decimal, textfile.Point, textfile.Comma), "decimal", "the decimal mark of a text file's numbers")
 	flags.Var(oneOf(&o.DateOrder, textfile.DayFirst, textfile.MonthFirst, textfile.YearFirst), "date-order", "the order of day, month and year in a date like 03/04/2024")
-	flags.StringArrayVar(&o.Nulls, "null", nil, "a `TEXT` that is null in any column of a text file, in place of NA, NULL and the like; repeat it for several")
-	flags.StringSliceVar(&f.asText, "text", nil, "the `COLUMNS` of a text file to read as text, whatever they look like")
+	flags.StringArrayVar(&o.Nulls, "null", nil, "a `TEXT` that is null in any column of a text file, as NA and NULL are among numbers; repeat it for several")
+}
+
+// addOptionFlag gives another input all of the same flags, as the values of one.
+func (f *readFlags) addOptionFlag(flags *pflag.FlagSet, input string) {
+	name, own := input+"-option", new(pflag.FlagSet)
+	f.addFlags(own)
+	f.options.FlagAdvice = "for this file, a flag is written --" + name + " NAME=VALUE"
+	flags.Func(name, "a flag above as `NAME=VALUE`, for the file of --"+input+"; repeat it for several", func(text string) error {
+		key, value, hasValue := strings.Cut(strings.TrimPrefix(text, "--"), "=")
+		flag := own.Lookup(key)
+		if flag == nil {
+			return errors.New("it must be a flag for reading an input, such as decimal=comma")
+		}
+		if !hasValue {
+			value = flag.NoOptDefVal
+		}
+		return flag.Value.Set(value)
+	})
 }
 
 // fromZero sets a number that is nil if not given.
