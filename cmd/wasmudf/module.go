@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wasmudf/wasmudf/internal/build"
+	"github.com/wasmudf/wasmudf/internal/cache"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -76,7 +77,7 @@ func (s *sandbox) load(ctx context.Context, name string, wasm []byte, log io.Wri
 		return nil, usageError("this wasmudf was built without cgo, so it has no wasmtime; use --engine wazero")
 	}
 	start := time.Now()
-	config := runtime.Config{CacheDir: cacheDir(), Logger: slog.New(newLogHandler(log))}
+	config := runtime.Config{CacheDir: cache.UserDir(), Logger: slog.New(newLogHandler(log))}
 	if s.profiler != nil {
 		config.Profile = s.profiler.add
 	} else if s.engine != "wazero" {
@@ -128,16 +129,4 @@ func buildGuest(ctx context.Context, dir string) ([]byte, error) {
 		return nil, buildError{err}
 	}
 	return wasm, nil
-}
-
-// cacheDir returns the folder for compiled modules, or nothing if there is none.
-func cacheDir() string {
-	if dir := os.Getenv("WASMUDF_CACHE"); dir != "" {
-		return dir
-	}
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(dir, "wasmudf")
 }

@@ -40,10 +40,8 @@ func write(t *testing.T, dir, name, text string) {
 // emptyCache gives the test a cache of its own, and leaves Go's where it is.
 func emptyCache(t *testing.T) string {
 	dir := t.TempDir()
-	old := cacheRoot
-	cacheRoot = func() (string, error) { return dir, nil }
-	t.Cleanup(func() { cacheRoot = old })
-	return filepath.Join(dir, "wasmudf", "build")
+	t.Setenv("WASMUDF_CACHE", dir)
+	return filepath.Join(dir, "build", "compiled")
 }
 
 func mustBuild(t *testing.T, dir string) []byte {
@@ -95,14 +93,10 @@ func TestCache(t *testing.T) {
 	get("a", 1)
 	get("a", 1)
 	entries, _ := os.ReadDir(dir)
-	write(t, dir, entries[0].Name(), strings.Repeat("damaged", 10))
+	write(t, dir, entries[0].Name()+"/guest.wasm", "b")
 	get("a", 2)
-	for i := range cacheSize {
-		get(fmt.Sprint(i), 3+i)
-	}
-	if entries, _ := os.ReadDir(dir); len(entries) != cacheSize {
-		t.Errorf("the cache has %d entries", len(entries))
-	}
+	get("b", 3)
+	get("a", 3)
 }
 
 func TestErrors(t *testing.T) {

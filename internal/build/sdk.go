@@ -2,6 +2,7 @@ package build
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -52,11 +53,28 @@ func WriteSDK(name, project string) error {
 		if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, content) {
 			continue
 		}
-		if err := store(path, content, 0o644); err != nil {
+		if err := replaceFile(path, content); err != nil {
 			return fmt.Errorf("cannot update the project's copy of the SDK: %w", err)
 		}
 	}
 	return nil
+}
+
+// replaceFile writes a file so that no other process sees it in part.
+func replaceFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), "new-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(f.Name()) }()
+	_, err = f.Write(content)
+	if err := errors.Join(err, f.Chmod(0o644), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
 }
 
 // sdkFiles gives the content of a copy, by path within it.

@@ -44,6 +44,18 @@ type Cache struct {
 	limit int64
 }
 
+// UserDir returns the command's folder for caches, or nothing if there is none.
+func UserDir() string {
+	if dir := os.Getenv("WASMUDF_CACHE"); dir != "" {
+		return dir
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "wasmudf")
+}
+
 // Open keeps entries in a private directory under parent, and creates both if need be. The entries
 // take at most limit bytes.
 func Open(parent string, limit int64) (*Cache, error) {
