@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -132,7 +133,11 @@ func (f folder) failed(err error) error {
 	if _, ours := errors.AsType[*runtime.Error](err); ours {
 		return err
 	}
-	for _, full := range []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
+	noRoom := []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}
+	if filepath.Separator == '\\' {
+		noRoom = []error{syscall.Errno(112), syscall.Errno(39)} // ERROR_DISK_FULL and ERROR_HANDLE_DISK_FULL
+	}
+	for _, full := range noRoom {
 		// Pebble does not always wrap the cause.
 		if errors.Is(err, full) || strings.HasSuffix(err.Error(), full.Error()) {
 			return &runtime.Error{Code: runtime.ErrStorage, Message: fmt.Sprintf("there is no room for the state in %s: %v", f.dir, full)}
