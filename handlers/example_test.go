@@ -1,0 +1,149 @@
+package handlers_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/handlers/state"
+	"github.com/wasmudf/wasmudf/runtime"
+)
+
+func ExampleRun() {
+	mod, done := exampleModule()
+	defer done()
+	printRows(orExit(handlers.Run(context.Background(), handlers.Plan{
+		Calls:   []handlers.Call{{Func: orExit(mod.Func("mean")), Args: handlers.Columns("a"), As: "mean_a"}},
+		GroupBy: []string{"user"},
+	}, exampleRows())))
+	// Output:
+	// {"mean_a":21,"user":"ada"}
+	// {"mean_a":7,"user":"bob"}
+}
+
+// This is gcd(gcd(a, b), b => 4).
+func ExampleNested() {
+	mod, done := exampleModule()
+	defer done()
+	gcd := orExit(mod.Func("gcd"))
+	inner := handlers.Call{Func: gcd, Args: handlers.Columns("a", "b")}
+	printRows(orExit(handlers.Run(context.Background(), handlers.Plan{
+		Calls: []handlers.Call{{Func: gcd, Args: []handlers.Arg{handlers.Nested(inner), handlers.Constant(4).For("b")}}},
+		Keep:  []string{"user"},
+	}, exampleRows())))
+	// Output:
+	// {"gcd":2,"user":"ada"}
+	// {"gcd":1,"user":"bob"}
+	// {"gcd":2,"user":"ada"}
+}
+
+func ExampleFrame() {
+	mod, done := exampleModule()
+	defer done()
+	printRows(orExit(handlers.Run(context.Background(), handlers.Plan{
+		Calls:   []handlers.Call{{Func: orExit(mod.Func("total")), Args: handlers.Columns("a")}},
+		GroupBy: []string{"user"},
+		OrderBy: []handlers.Order{{Column: "a", Descending: true}},
+		Frame:   &handlers.Frame{From: handlers.UnboundedPreceding, To: 0},
+		Keep:    []string{"user", "a"},
+	}, exampleRows())))
+	// Output:
+	// {"a":30,"total":30,"user":"ada"}
+	// {"a":12,"total":42,"user":"ada"}
+	// {"a":7,"total":7,"user":"bob"}
+}
+
+func ExampleBind() {
+	mod, done := exampleModule()
+	defer done()
+	ctx, rows := context.Background(), exampleRows()
+	defer rows.Release()
+	call := handlers.Call{Func: orExit(mod.Func("gcd")), Args: handlers.Columns("a", "b")}
+	gcd := orExit(handlers.Bind(ctx, handlers.Plan{Calls: []handlers.Call{call}}, rows.Schema()))
+	defer func() { _ = gcd.Close() }()
+
+	for rows.Next() {
+		result := orExit(gcd.Eval(ctx, rows.RecordBatch()))
+		fmt.Println(gcd.Field().Name, result)
+		result.Release()
+	}
+	// Output: gcd [6 7 10]
+}
+
+// Two micro-batches share their state. For state that outlasts the process, use pebble.Open.
+func ExampleResult_Commit() {
+	mod, done := exampleModule()
+	defer done()
+	store := state.Memory()
+	defer func() { _ = store.Close() }()
+
+	for id := range int64(2) {
+		printRows(orExit(handlers.Run(context.Background(), handlers.Plan{
+			Calls:   []handlers.Call{{Func: orExit(mod.Func("running_count"))}},
+			GroupBy: []string{"user"},
+			State:   handlers.State{Store: store, BatchID: &id},
+		}, exampleRows())))
+	}
+	// Output:
+	// {"count":2,"user":"ada"}
+	// {"count":1,"user":"bob"}
+	// {"count":4,"user":"ada"}
+	// {"count":2,"user":"bob"}
+}
+
+func ExampleResult_Err() {
+	mod, done := exampleModule()
+	defer done()
+	out := orExit(handlers.Run(context.Background(), handlers.Plan{
+		Calls: []handlers.Call{{Func: orExit(mod.Func("safe_div")), Args: handlers.Columns("a", "b")}},
+	}, exampleRows()))
+	defer out.Release()
+	for out.Next() {
+	}
+	if failure, ok := errors.AsType[*runtime.Error](out.Err()); ok {
+		fmt.Println(failure.Func, failure.Row, failure.Message)
+	}
+	// Output: safe_div 2 division by zero
+}
+
+// printRows reads a result to its end, and then commits its state, if it has any.
+func printRows(out *handlers.Result) {
+	defer out.Release()
+	for out.Next() {
+		orExit(0, array.RecordToJSON(out.RecordBatch(), os.Stdout))
+	}
+	orExit(0, out.Err())
+	orExit(0, out.Commit())
+}
+
+func exampleModule() (mod *runtime.Module, done func()) {
+	rt := orExit(runtime.New(runtime.Config{}))
+	tenant := orExit(rt.Tenant("acme", runtime.Limits{}))
+	return orExit(tenant.Load(context.Background(), orExit(os.ReadFile("../api/abi1.wasm")))), func() { _ = rt.Close() }
+}
+
+func exampleRows() array.RecordReader {
+	schema := arrow.NewSchema([]arrow.Field{
+		{Name: "user", Type: arrow.BinaryTypes.String},
+		{Name: "a", Type: arrow.PrimitiveTypes.Int64},
+		{Name: "b", Type: arrow.PrimitiveTypes.Int64},
+	}, nil)
+	return array.NewJSONReader(strings.NewReader(`
+		{"user": "ada", "a": 12, "b": 18}
+		{"user": "bob", "a": 7, "b": 0}
+		{"user": "ada", "a": 30, "b": 20}`), schema, array.WithChunk(100))
+}
+
+func orExit[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
