@@ -3,11 +3,18 @@ PYTHON ?= python3
 FUZZTIME ?= 10m
 SPARK ?= 4.3.0
 VENV = python/.venvs/spark-$(SPARK)
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+RUST_API = WASMUDF_RUST_TARGET=$(CURDIR)/guests/rust/target go test -count=1 ./internal/api -run Rust
 
-.PHONY: build test test-long test-race test-rust test-flight test-python fuzz lint bench bench-spark
+.PHONY: api build dist test test-long test-race test-rust test-flight test-python test-release fuzz lint bench bench-spark
 
 build:
 	go build -o wasmudf ./cmd/wasmudf
+
+# The archives of a release. TARGETS, such as linux/amd64, chooses among the six.
+dist:
+	rm -rf dist
+	go run ./internal/release -version '$(VERSION)' -o dist $(TARGETS)
 
 # Needs only Go. It ends by saying what it had no tools for.
 test:
@@ -27,6 +34,7 @@ test-race:
 # The Rust SDK's own lints and tests, and the Rust examples, which download crates.
 test-rust:
 	$(MAKE) -C guests/rust check
+	$(RUST_API)
 	set -e; for example in examples/rust-*; do go run ./cmd/wasmudf test --thorough $$example; done
 
 # Needs pyarrow and pytest.
@@ -42,6 +50,18 @@ $(VENV)/ready:
 test-python: $(VENV)/ready
 	$(VENV)/bin/pip install --quiet --editable python
 	cd python && ../$(VENV)/bin/mypy && ../$(VENV)/bin/pytest -q $(PYTEST)
+
+# This machine's archive, the module as others fetch it, and the README's commands. Needs Linux and git.
+test-release:
+	$(MAKE) dist VERSION='$(VERSION)' TARGETS=$$(go env GOHOSTOS)/$$(go env GOHOSTARCH)
+	WASMUDF_RELEASE='$(VERSION)' go test -count=1 -timeout 20m -v ./internal/release
+
+# Adds new names and flags to the records in api/. Needs what test-rust and test-python do.
+api: export WASMUDF_RECORD = 1
+api:
+	go test -count=1 ./internal/api ./cmd/wasmudf -run 'Go$$|C$$|AsRecorded'
+	$(RUST_API)
+	$(MAKE) test-python PYTEST=tests/test_api.py
 
 fuzz:
 	set -e; grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// contents lists an archive's files, by their names within its folder.
+type contents map[string]file
+
+type file struct {
+	source string
+	mode   fs.FileMode
+}
+
+func (c contents) add(name, source string) { c[filepath.ToSlash(name)] = file{source, 0o644} }
+
+func (c contents) addDocs() error {
+	c.add("LICENSE", "LICENSE")
+	c.add("README.md", "README.md")
+	return filepath.WalkDir("docs", func(name string, e fs.DirEntry, err error) error {
+		if err == nil && !e.IsDir() {
+			c.add(name, name)
+		}
+		return err
+	})
+}
+
+// addLicences adds those of Go and of every module that t's binary links.
+func (c contents) addLicences(t target) error {
+	goRoot, err := t.goCommand("env", "GOROOT")
+	if err != nil {
+		return err
+	}
+	if err := c.addLicencesOf("go", goRoot, goRoot); err != nil {
+		return err
+	}
+	const format = "{{if .Module}}{{if not .Module.Main}}{{.Module.Path}}\t{{.Module.Dir}}\t{{.Dir}}{{end}}{{end}}"
+	linked, err := t.goCommand("list", "-deps", "-f", format, commandPackage)
+	if err != nil {
+		return err
+	}
+	for line := range strings.SplitSeq(linked, "\n") {
+		fields := strings.Split(line, "\t")
+		if err := c.addLicencesOf(fields[0], fields[1], fields[2]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var (
+	licenceName = regexp.MustCompile(`(?i)^(licen[cs]e|copying)([-_.].*)?$`)
+	noticeName  = regexp.MustCompile(`(?i)^(notice|patents)([-_.].*)?$`)
+)
+
+// addLicencesOf looks from a package's folder up to its module's, since code that a module took
+// from elsewhere keeps its licence beside it.
+func (c contents) addLicencesOf(module, root, dir string) error {
+	within, err := filepath.Rel(root, dir)
+	if err != nil {
+		return err
+	}
+	licensed := false
+	for ; ; within = filepath.Dir(within) {
+		entries, err := os.ReadDir(filepath.Join(root, within))
+		if err != nil {
+			return err
+		}
+		for _, e := range entries {
+			licence := licenceName.MatchString(e.Name())
+			if !e.IsDir() && path.Ext(e.Name()) != ".go" && (licence || noticeName.MatchString(e.Name())) {
+				licensed = licensed || licence
+				c.add(filepath.Join("licenses", module, within, e.Name()), filepath.Join(root, within, e.Name()))
+			}
+		}
+		if within == "." {
+			break
+		}
+	}
+	if !licensed {
+		return fmt.Errorf("%s has no licence file to ship with the binary", root)
+	}
+	return nil
+}
