@@ -101,11 +101,11 @@ func (p *progress) draw() {
 	if at >= size {
 		template = spinnerTemplate
 	}
-	// Writing to the last column wraps the line on some terminals.
-	width := min(cmp.Or(terminalWidth(p.terminal), 80), 100) - 1
+	// The line must not wrap, even when the terminal echoes ^C after it.
+	width := min(max(cmp.Or(terminalWidth(p.terminal), 80), 4), 100) - 3
 	p.bar.SetTemplateString(template).SetWidth(width).SetTotal(size).SetCurrent(at).Set("stage", p.stage).Set("figures", figures)
 	_, _ = fmt.Fprintf(p.terminal, "\r%-*.*s", width, width, p.bar.String())
-	p.shown = width
+	p.shown = width + len("^C")
 }
 
 func (p *progress) clear() {
