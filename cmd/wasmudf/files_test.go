@@ -114,6 +114,16 @@ func TestFailureMidwayLeavesNothingThatLooksComplete(t *testing.T) {
 	}
 }
 
+func TestCutParquetFileLeavesNoOutput(t *testing.T) {
+	t.Parallel()
+	_, path := writeBoth(t, testkit.Batch(t, "n", testkit.Array(t, memory.DefaultAllocator, arrow.PrimitiveTypes.Int64, `[1, 2, 4]`)), 2)
+	check(t, os.Truncate(path, 100))
+	dir := t.TempDir()
+	warm(t, "", "run", built(t, goGuest), path, "-f", "total(n)", "-o", filepath.Join(dir, "out.csv")).
+		wantFailure(t, exitInput, "in.parquet", "cut off")
+	wantFiles(t, dir, 0)
+}
+
 func TestGroupWithMoreThan2GiBOfStrings(t *testing.T) {
 	if os.Getenv("WASMUDF_LONG") == "" {
 		t.Skip("set WASMUDF_LONG to run tests that need gigabytes")

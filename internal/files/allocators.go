@@ -12,9 +12,9 @@ import (
 
 var errDecoded = refuse("one batch takes more than %d MiB", maxDecoded>>20)
 
-// budget allocates on Go's heap, up to maxDecoded bytes since used was last reset.
+// budget allocates up to maxDecoded bytes since used was last reset.
 type budget struct {
-	memory.GoAllocator
+	recycler
 	used int64
 }
 
@@ -27,12 +27,12 @@ func (b *budget) take(size int64) {
 
 func (b *budget) Allocate(size int) []byte {
 	b.take(int64(size))
-	return b.GoAllocator.Allocate(size)
+	return b.recycler.Allocate(size)
 }
 
 func (b *budget) Reallocate(size int, old []byte) []byte {
-	b.take(int64(size - cap(old)))
-	return b.GoAllocator.Reallocate(size, old)
+	b.take(int64(size - len(old)))
+	return b.recycler.Reallocate(size, old)
 }
 
 // recycler is an arrays.Recycler with a limit on each buffer.
@@ -56,7 +56,11 @@ func (r recycler) check(size int) int {
 }
 
 func (r recycler) Allocate(size int) []byte {
-	b := r.Recycler.Allocate(r.check(size))
+	if r.check(size) > 16<<20 {
+		// Fresh memory needs no clearing, so a false size leaves it untouched.
+		return (&memory.GoAllocator{}).Allocate(size)
+	}
+	b := r.Recycler.Allocate(size)
 	if r.zeroed {
 		clear(b)
 	}
@@ -64,9 +68,11 @@ func (r recycler) Allocate(size int) []byte {
 }
 
 func (r recycler) Reallocate(size int, b []byte) []byte {
-	grown := r.Recycler.Reallocate(r.check(size), b)
-	if r.zeroed && size > len(b) {
-		clear(grown[len(b):])
+	if r.check(size) <= len(b) {
+		return b[:size]
 	}
+	grown := r.Allocate(size)
+	copy(grown, b)
+	r.Free(b)
 	return grown
 }

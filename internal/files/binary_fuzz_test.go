@@ -20,19 +20,26 @@ import (
 )
 
 // readBytes is read without a file. It stops early, since a few bytes can rightly stand for many rows.
-func readBytes(t testing.TB, format Format, content []byte) (out table, err error) {
+// If columns are named, a stream is narrowed to them.
+func readBytes(t testing.TB, format Format, content []byte, columns ...int) (out table, err error) {
 	r := &reader{ctx: t.Context(), name: "in"}
 	r.refs.Store(1)
 	defer r.Release()
 	switch format {
 	case ArrowStream:
 		in := &source{}
+		if columns != nil {
+			in.file = section(content)
+		}
 		in.readFrom(bytes.NewReader(content))
 		r.decoder, err = newStreamDecoder(in)
 	case ArrowFile:
 		r.decoder, err = newFileDecoder(section(content))
 	default:
 		r.decoder, err = newParquetDecoder(t.Context(), section(content))
+	}
+	if err == nil && columns != nil {
+		err = Narrow(r, columns)
 	}
 	if err != nil {
 		return out, inputError(r.name, err)
@@ -114,6 +121,11 @@ func fuzzFormat(f *testing.F, format Format, seeds ...[]byte) {
 		if err != nil {
 			wantInputError(t, err)
 		}
+		if format == ArrowStream && got.schema != nil && got.schema.NumFields() > 1 {
+			if narrow, err := readBytes(t, format, content, 1); err == nil && narrow.rows() < got.rows() {
+				t.Errorf("narrowing left %d of %d rows", narrow.rows(), got.rows())
+			}
+		}
 		// What was let through can be read without a panic.
 		for _, batch := range got.batches {
 			for _, column := range batch.Columns() {
@@ -130,10 +142,9 @@ func fuzzFormat(f *testing.F, format Format, seeds ...[]byte) {
 var codedStrings = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}
 
 func ipcSeeds(f *testing.F, format Format) [][]byte {
-	growing := column(f, codedStrings, `["a", "a"]`, `["a", "b", null]`)
 	return [][]byte{
 		writeIPC(f, format, sample(f)), writeIPC(f, format, sample(f), ipc.WithZstd()), writeIPC(f, format, sample(f), ipc.WithLZ4()),
-		writeIPC(f, format, table{growing.schema, growing.batches[:1]}, ipc.WithZstd()),
+		writeIPC(f, format, column(f, codedStrings, `["a", null]`), ipc.WithZstd()),
 	}
 }
 

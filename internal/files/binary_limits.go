@@ -5,8 +5,9 @@ import "github.com/wasmudf/wasmudf/internal/types"
 // The limits of Arrow and Parquet inputs. docs/files.md states them.
 const (
 	// maxColumns counts the fields that hold values, and maxFields also those that hold fields.
-	maxColumns = 100_000
-	maxFields  = 500_000
+	maxColumns  = 100_000
+	maxFields   = 500_000
+	maxMapDepth = 12
 
 	// maxMetadata bounds an Arrow message's metadata, an Arrow file's footer, and the names in a Parquet schema.
 	maxMetadata = 64 << 20
@@ -40,14 +41,27 @@ const (
 // fieldCount holds a schema to the limits while it is walked.
 type fieldCount struct{ fields, columns int }
 
-// add counts a field of the named top-level column, whose own depth is 0.
-func (c *fieldCount) add(column string, depth int, leaf bool) error {
-	if c.fields++; leaf {
+// nesting is where a field lies: how deep, and within how many maps. It is zero for a top-level column.
+type nesting struct{ depth, maps int }
+
+func (n nesting) inside(isMap bool) nesting {
+	if n.depth++; isMap {
+		n.maps++
+	}
+	return n
+}
+
+// add counts a field of the named top-level column.
+func (c *fieldCount) add(column string, at nesting, leaf bool) error {
+	// arrow-go makes the arrays within a map twice, so each map doubles the cost.
+	if c.fields += 1 << at.maps; leaf {
 		c.columns++
 	}
 	switch {
-	case depth > types.MaxDepth:
+	case at.depth > types.MaxDepth:
 		return refuse("column %.100q nests more than %d deep", column, types.MaxDepth)
+	case at.maps > maxMapDepth:
+		return refuse("column %.100q nests maps more than %d deep", column, maxMapDepth)
 	case c.columns > maxColumns:
 		return refuse("the schema has more than %d columns", maxColumns)
 	case c.fields > maxFields:

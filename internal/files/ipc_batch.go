@@ -7,18 +7,14 @@ import (
 	"io"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/wasmudf/wasmudf/internal/arrays"
-	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 )
 
 // batchCheck checks the batches and dictionaries of one input before arrow-go allocates by their sizes.
 type batchCheck struct {
 	// limit bounds the bytes of one batch, and those of all dictionaries.
-	limit int64
-	// nodes is the number of arrays that the schema gives a batch.
-	nodes        int
+	limit        int64
+	layout       *layout
 	dictionaries map[int64]int64 // bytes by ID
 	held         int64           // their sum
 }
@@ -28,18 +24,14 @@ func newBatchCheck(inputSize int64) *batchCheck {
 	return &batchCheck{limit: max(inputSize, maxAllocation), dictionaries: map[int64]int64{}}
 }
 
-func countNodes(fields []arrow.Field) int {
-	n := len(fields)
-	for _, f := range fields {
-		n += countNodes(types.Children(arrays.Storage(f.Type)))
-	}
-	return n
-}
-
+// check takes the messages of an input in order.
 func (c *batchCheck) check(m message, body *io.SectionReader) error {
-	// arrow-go ignores spare arrays, so a damaged schema would lose columns unnoticed.
-	if nodes := len(m.nodes) / partSize; m.kind == batchHeader && nodes != c.nodes {
-		return fmt.Errorf("it has %d arrays, and the schema has %d", nodes, c.nodes)
+	if m.kind == schemaHeader {
+		c.layout = m.layout
+		return nil
+	}
+	if err := c.checkParts(m); err != nil {
+		return err
 	}
 	size, err := c.decodedSize(m, body)
 	if err != nil {
@@ -62,6 +54,30 @@ func (c *batchCheck) check(m message, body *io.SectionReader) error {
 	c.dictionaries[m.dictionary] += size
 	if c.held += size; c.held > c.limit {
 		return refuse("the dictionaries take more than %d MiB", c.limit>>20)
+	}
+	return nil
+}
+
+func (c *batchCheck) checkParts(m message) error {
+	if c.layout == nil {
+		return errors.New("it comes before the schema")
+	}
+	want, known := c.layout.batch, true
+	if m.kind == dictionaryHeader {
+		want, known = c.layout.dictionaries[m.dictionary]
+	}
+	if m.version < ipc.MetadataV5 {
+		want.buffers += want.oldBitmaps
+	} else if m.kind == dictionaryHeader && want.oldBitmaps > 0 { // arrow-go reads every dictionary as an old one
+		return refuse("a dictionary of unions or run ends cannot be read")
+	}
+	switch nodes, buffers := len(m.nodes)/partSize, len(m.buffers)/partSize; {
+	case !known:
+		return errors.New("it is a dictionary of no column")
+	case nodes != want.nodes: // with spare ones, a damaged schema would lose columns unnoticed
+		return fmt.Errorf("it has %d arrays, and the schema has %d", nodes, want.nodes)
+	case buffers < want.buffers+m.viewBuffers || m.views < want.views:
+		return errors.New("it has fewer buffers than the schema needs")
 	}
 	return nil
 }

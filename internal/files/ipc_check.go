@@ -4,29 +4,24 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 	flatbuffers "github.com/google/flatbuffers/go"
 )
 
 // arrow-go allocates and recurses by the counts in a message's metadata without checking them, so one
 // wrong byte can exhaust the memory or the stack, which ends the process. This file checks them first.
 
-// Values of the MessageHeader and Type unions.
-const (
-	schemaHeader, dictionaryHeader, batchHeader = 1, 2, 3
-	timestampType, unionType                    = 10, 14
-)
+// Values of the MessageHeader union.
+const schemaHeader, dictionaryHeader, batchHeader = 1, 2, 3
 
-// Positions of fields in the tables of Arrow's Message.fbs, Schema.fbs and File.fbs.
+// Positions of fields in the tables of Arrow's Message.fbs and File.fbs.
 const (
-	messageHeaderType, messageHeader, messageBodyLength, messageMetadata         = 1, 2, 3, 4
-	schemaFields, schemaMetadata                                                 = 1, 2
-	fieldName, fieldTypeType, fieldType, fieldChildren, fieldMetadata            = 0, 2, 3, 5, 6
-	timestampZone, unionIDs                                                      = 1, 1
-	pairKey, pairValue                                                           = 0, 1
-	dictionaryID, dictionaryData, dictionaryDelta                                = 0, 1, 2
-	batchLength, batchNodes, batchBuffers, batchCompression, batchVariadicCounts = 0, 1, 2, 3, 4
-	compressionCodec                                                             = 0
-	footerSchema, footerDictionaries, footerBatches                              = 1, 2, 3
+	messageVersion, messageHeaderType, messageHeader, messageBodyLength, messageMetadata = 0, 1, 2, 3, 4
+	pairKey, pairValue                                                                   = 0, 1
+	dictionaryID, dictionaryData, dictionaryDelta                                        = 0, 1, 2
+	batchLength, batchNodes, batchBuffers, batchCompression, batchVariadicCounts         = 0, 1, 2, 3, 4
+	compressionCodec                                                                     = 0
+	footerSchema, footerDictionaries, footerBatches                                      = 1, 2, 3
 )
 
 // partSize is that of a node or a buffer in the metadata: two int64s.
@@ -38,11 +33,15 @@ var errMetadata = errors.New("its metadata is malformed")
 type message struct {
 	meta     []byte
 	kind     byte
+	version  ipc.MetadataVersion
 	bodySize int64
 
-	rows           int64
-	nodes, buffers []byte // their entries in meta
-	ratio          int64  // of the compression, or 0
+	layout *layout // of a schema
+
+	rows               int64
+	nodes, buffers     []byte // their entries in meta
+	views, viewBuffers int
+	ratio              int64 // of the compression, or 0
 
 	dictionary int64
 	delta      bool
@@ -53,10 +52,11 @@ func checkMessage(meta []byte) (message, error) {
 	err := visitTable(meta, func(root flatTable) {
 		root.checkPairs(messageMetadata)
 		m.kind, m.bodySize = root.GetByteSlot(slot(messageHeaderType), 0), root.GetInt64Slot(slot(messageBodyLength), 0)
+		m.version = ipc.MetadataVersion(root.GetInt16Slot(slot(messageVersion), 0))
 		must(m.bodySize >= 0)
 		switch header := root.child(messageHeader); m.kind {
 		case schemaHeader:
-			header.checkSchema()
+			m.layout = header.checkSchema()
 		case dictionaryHeader:
 			m.dictionary, m.delta = header.GetInt64Slot(slot(dictionaryID), 0), header.GetBoolSlot(slot(dictionaryDelta), false)
 			header.child(dictionaryData).readBatch(&m)
@@ -73,12 +73,12 @@ func checkMessage(meta []byte) (message, error) {
 type block struct{ offset, metadataSize, bodySize int64 }
 
 // checkFooter checks a file's footer and returns its messages.
-func checkFooter(footer []byte) (dictionaries, batches []block, err error) {
+func checkFooter(footer []byte) (schema *layout, dictionaries, batches []block, err error) {
 	err = visitTable(footer, func(root flatTable) {
-		root.child(footerSchema).checkSchema()
+		schema = root.child(footerSchema).checkSchema()
 		dictionaries, batches = root.blocks(footerDictionaries), root.blocks(footerBatches)
 	})
-	return dictionaries, batches, err
+	return schema, dictionaries, batches, err
 }
 
 func (t flatTable) blocks(field int) []block {
@@ -165,30 +165,6 @@ func (t flatTable) items(field int, itemSize int64) []byte {
 	return t.Bytes[start:][:int64(n)*itemSize]
 }
 
-func (t flatTable) checkSchema() {
-	t.checkPairs(schemaMetadata)
-	var count fieldCount
-	t.each(schemaFields, func(field flatTable) { field.checkField(&count, string(field.items(fieldName, 1)), 0) })
-}
-
-func (t flatTable) checkField(count *fieldCount, column string, depth int) {
-	if depth > 0 {
-		t.vector(fieldName, 1)
-	}
-	t.checkPairs(fieldMetadata)
-	switch t.GetByteSlot(slot(fieldTypeType), 0) {
-	case timestampType:
-		t.child(fieldType).vector(timestampZone, 1)
-	case unionType:
-		t.child(fieldType).vector(unionIDs, 4)
-	}
-	_, children := t.vector(fieldChildren, 0)
-	if err := count.add(column, depth, children == 0); err != nil {
-		panic(err)
-	}
-	t.each(fieldChildren, func(child flatTable) { child.checkField(count, column, depth+1) })
-}
-
 func (t flatTable) readBatch(m *message) {
 	m.rows, m.nodes, m.buffers = t.GetInt64Slot(slot(batchLength), 0), t.items(batchNodes, partSize), t.items(batchBuffers, partSize)
 	if t.Offset(slot(batchCompression)) != 0 {
@@ -197,5 +173,6 @@ func (t flatTable) readBatch(m *message) {
 	}
 	for count := range slices.Chunk(t.items(batchVariadicCounts, 8), 8) {
 		must(flatbuffers.GetUint64(count) <= uint64(len(m.buffers)/partSize))
+		m.views, m.viewBuffers = m.views+1, m.viewBuffers+int(flatbuffers.GetUint64(count))
 	}
 }

@@ -32,11 +32,11 @@ func (d *fileDecoder) open() error {
 	if err != nil {
 		return err
 	}
-	dictionaries, batches, err := checkFooter(footer)
-	if err != nil {
+	var dictionaries []block
+	if d.checks.layout, dictionaries, d.blocks, err = checkFooter(footer); err != nil {
 		return fmt.Errorf("footer: %w", err)
 	}
-	if err := checkCoverage(d.file, slices.Concat(dictionaries, batches), start); err != nil {
+	if err := checkCoverage(d.file, slices.Concat(dictionaries, d.blocks), start); err != nil {
 		return err
 	}
 	for _, b := range dictionaries {
@@ -45,11 +45,8 @@ func (d *fileDecoder) open() error {
 		}
 	}
 	size := d.file.Size()
-	if d.batches, err = ipc.NewFileReader(d.file, ipc.WithAllocator(newRecycler(size, true)), ipc.WithBodySizeLimit(size)); err != nil {
-		return err
-	}
-	d.blocks, d.checks.nodes = batches, countNodes(d.schema().Fields())
-	return nil
+	d.batches, err = ipc.NewFileReader(d.file, ipc.WithAllocator(newRecycler(size, true)), ipc.WithBodySizeLimit(size))
+	return err
 }
 
 // readFileFooter returns the footer and where it starts.

@@ -74,7 +74,7 @@ func (d *streamDecoder) narrow(needed []int) error {
 	}
 	d.batches.Release()
 	n.in = bufio.NewReaderSize(n.file, headSize)
-	next.in, next.narrowing, next.end, next.checks.nodes = n.in, n, m.end, countNodes(fields)
+	next.in, next.narrowing, next.end = n.in, n, m.end
 	d.messages, d.batches = next, batches
 	_, err = n.file.Seek(d.source.consumed(), io.SeekStart)
 	return err

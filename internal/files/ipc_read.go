@@ -39,7 +39,6 @@ func newStreamDecoder(in *source) (decoder, error) {
 		return nil, d.explain(err)
 	}
 	d.full = d.batches.Schema()
-	d.messages.checks.nodes = countNodes(d.full.Fields())
 	return d, nil
 }
 

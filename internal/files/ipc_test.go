@@ -54,6 +54,17 @@ func TestArrowFalseSizes(t *testing.T) {
 	wantRefusal(t, ArrowStream, falsified(t, writeIPC(t, ArrowStream, two), 16*rows, 1<<33), "limit on a pipe")
 }
 
+func TestArrowListsShorterThanTheSchemaNeeds(t *testing.T) {
+	numbers := tableOf(t, "a", noise(77))
+	views := column(t, arrow.BinaryTypes.StringView, `["longer than twelve bytes"]`)
+	for _, format := range arrowFormats {
+		// Each list is its length and then its entries: two buffers, or one count of a view's buffers.
+		buffers := int32s(2, 0, 0, 0, 0, 0, 0, 8*77, 0)
+		wantRefusal(t, format, bytes.Replace(writeIPC(t, format, numbers), buffers, append(int32s(1), buffers[4:]...), 1), "fewer buffers")
+		wantRefusal(t, format, bytes.Replace(writeIPC(t, format, views), int32s(1, 1, 0, 0, 3), int32s(0, 1, 0, 0, 3), 1), "fewer buffers")
+	}
+}
+
 func TestArrowDictionariesShareALimit(t *testing.T) {
 	const rows = 20_000
 	dt := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int64, ValueType: arrow.PrimitiveTypes.Int64}
@@ -75,6 +86,15 @@ func TestArrowSchemaLimits(t *testing.T) {
 	}
 	for _, format := range arrowFormats {
 		wantRefusal(t, format, writeIPC(t, format, nested(65)), `column "v" nests more than 64 deep`)
+	}
+	maps := arrow.DataType(arrow.PrimitiveTypes.Int8)
+	for range maxMapDepth {
+		maps = arrow.MapOf(arrow.PrimitiveTypes.Int8, maps)
+	}
+	deepest, tooDeep := column(t, maps), column(t, arrow.MapOf(arrow.PrimitiveTypes.Int8, maps))
+	for _, format := range binaryFormats {
+		wantText(t, mustRead(t, deepest.encode(t, format)).types(), deepest.types())
+		wantRefusal(t, format, tooDeep.encode(t, format), "nests maps more than 12 deep")
 	}
 	fields := make([]arrow.Field, maxColumns+1)
 	for i := range fields {

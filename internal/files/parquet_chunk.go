@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
@@ -52,11 +53,17 @@ func (c *chunk) Read(out []byte) (n int, _ error) {
 		}
 		c.pending = c.pending[1:]
 	}
-	for _, b := range c.buffers {
+	c.pending = nil
+	c.free(len(c.buffers))
+	return n, nil
+}
+
+// free gives back the oldest buffers.
+func (c *chunk) free(n int) {
+	for _, b := range c.buffers[:n] {
 		arrays.Recycler{}.Free(b)
 	}
-	c.buffers = nil
-	return n, nil
+	c.buffers = slices.Delete(c.buffers, 0, n)
 }
 
 // advance loads the next page.
@@ -125,7 +132,8 @@ func (c *chunk) decompress(p page) (levels, data []byte, err error) {
 		return levels, data, nil
 	}
 	plain := c.buffer(p.size - int32(len(levels)))
-	return levels, plain, c.codec.fill(plain, data)
+	defer c.free(1) // a page can be large, and arrow-go is about to copy it
+	return append([]byte{}, levels...), plain, c.codec.fill(plain, data)
 }
 
 func (c *chunk) buffer(size int32) []byte {

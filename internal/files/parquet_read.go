@@ -9,7 +9,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -38,7 +37,7 @@ type parquetDecoder struct {
 }
 
 func newParquetDecoder(ctx context.Context, in *io.SectionReader) (decoder, error) {
-	d := &parquetDecoder{ctx: ctx, in: in}
+	d := &parquetDecoder{ctx: ctx, in: in, mem: budget{recycler: newRecycler(0, true)}}
 	if _, err := guard(func() (any, error) { return nil, d.open() }); err != nil {
 		return nil, damaged("Parquet file", err)
 	}
@@ -50,7 +49,7 @@ func (d *parquetDecoder) open() (err error) {
 		return err
 	}
 	d.meta.SetSourceFileSize(math.MaxInt64)
-	props := parquet.NewReaderProperties(memory.NewGoAllocator())
+	props := parquet.NewReaderProperties(newRecycler(0, false))
 	props.BufferedStreamEnabled = true // pages are read one by one, not whole column chunks
 	// Common writers put 1,024 values in a page however large they are.
 	props.MaxCompressedPageSize, props.MaxUncompressedPageSize = math.MaxInt32, math.MaxInt32

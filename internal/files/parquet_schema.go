@@ -25,7 +25,7 @@ func buildSchema(meta *metadata.FileMetaData) (*schema.Schema, error) {
 		return nil, errors.New("it has no schema")
 	}
 	b := schemaBuilder{meta: meta, next: 1, paths: map[string]int{}}
-	fields, err := b.children(elements[0].GetNumChildren(), "", 0, false)
+	fields, err := b.children(elements[0].GetNumChildren(), "", nesting{}, false)
 	if err != nil {
 		return nil, err
 	}
@@ -39,12 +39,12 @@ func buildSchema(meta *metadata.FileMetaData) (*schema.Schema, error) {
 	return schema.NewSchema(root), nil
 }
 
-func (b *schemaBuilder) children(n int32, parent string, depth int, inList bool) (fields schema.FieldList, err error) {
+func (b *schemaBuilder) children(n int32, parent string, at nesting, inList bool) (fields schema.FieldList, err error) {
 	for range n {
 		if b.next == len(b.meta.FileMetaData.Schema) {
 			return nil, errors.New("the schema has fewer fields than it counts")
 		}
-		field, err := b.node(parent, depth, inList)
+		field, err := b.node(parent, at, inList)
 		if err != nil {
 			return nil, err
 		}
@@ -54,14 +54,14 @@ func (b *schemaBuilder) children(n int32, parent string, depth int, inList bool)
 }
 
 // node reads one field. inList says that its parent is marked as a list.
-func (b *schemaBuilder) node(parent string, depth int, inList bool) (node schema.Node, err error) {
+func (b *schemaBuilder) node(parent string, at nesting, inList bool) (node schema.Node, err error) {
 	e := b.meta.FileMetaData.Schema[b.next]
 	b.next++
-	if depth == 0 {
+	if at.depth == 0 {
 		b.column = e.Name
 	}
 	path, children := parent+"."+e.Name, e.GetNumChildren()
-	if err := b.admit(path, depth, children == 0); err != nil {
+	if err := b.admit(path, at, children == 0); err != nil {
 		return nil, err
 	}
 	// As the format asks, a logical type from a later version is ignored.
@@ -83,16 +83,18 @@ func (b *schemaBuilder) node(parent string, depth int, inList bool) (node schema
 		return b.named(guard(func() (schema.Node, error) { return schema.PrimitiveNodeFromThrift(e) }))
 	}
 	isList := converted == schema.ConvertedTypes.List || e.LogicalType != nil && e.LogicalType.IsSetLIST()
-	if !inList || isList || children > 1 { // the middle level of a list is no level in Arrow
-		depth++
+	isRepeated := parquet.Repetition(e.GetRepetitionType()) == parquet.Repetitions.Repeated
+	isMap := converted == schema.ConvertedTypes.Map || converted == schema.ConvertedTypes.MapKeyValue || e.LogicalType != nil && e.LogicalType.IsSetMAP()
+	if !inList || isMap || isList || children > 1 { // the middle level of a list is no level in Arrow
+		at = at.inside(isMap && !isRepeated)
 	}
-	fields, err := b.children(children, path, depth, isList)
+	fields, err := b.children(children, path, at, isList)
 	if err != nil {
 		return nil, err
 	}
 	// In the old two-level layout a list's repeated field is the item itself. If that has one field, also
 	// repeated, arrow-go takes it for a middle level. A middle level of our own changes no stored value.
-	twoLevel := inList && len(fields) == 1 && repeated(fields[0]) && parquet.Repetition(e.GetRepetitionType()) == parquet.Repetitions.Repeated
+	twoLevel := inList && len(fields) == 1 && isRepeated && fields[0].RepetitionType() == parquet.Repetitions.Repeated
 	if twoLevel {
 		allocate(&e.RepetitionType) // 0 is required
 	}
@@ -103,8 +105,6 @@ func (b *schemaBuilder) node(parent string, depth int, inList bool) (node schema
 	return schema.NewGroupNode("list", parquet.Repetitions.Repeated, schema.FieldList{node}, -1)
 }
 
-func repeated(node schema.Node) bool { return node.RepetitionType() == parquet.Repetitions.Repeated }
-
 func (b *schemaBuilder) named(node schema.Node, err error) (schema.Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("column %.100q: %w", b.column, err)
@@ -113,12 +113,12 @@ func (b *schemaBuilder) named(node schema.Node, err error) (schema.Node, error) 
 }
 
 // admit counts a field against the limits. arrow-go keeps the full path of each.
-func (b *schemaBuilder) admit(path string, depth int, leaf bool) error {
+func (b *schemaBuilder) admit(path string, at nesting, leaf bool) error {
 	if b.pathBytes += len(path); b.pathBytes > maxMetadata {
 		return refuse("the schema's names take more than %d MiB", maxMetadata>>20)
 	}
 	if b.paths[path]++; b.paths[path] > maxNamesakes {
 		return refuse("more than %d columns are named %.100q", maxNamesakes, path[1:])
 	}
-	return b.count.add(b.column, depth, leaf)
+	return b.count.add(b.column, at, leaf)
 }
