@@ -95,15 +95,15 @@ func (r *reader) open(path string, options ReadOptions) (err error) {
 	if err != nil {
 		return err
 	}
-	if len(magic) == 0 {
-		return errors.New("the file is empty")
-	}
 	format := binaryFormat(magic)
 	if format == "" {
 		if err := refuseForeign(magic); err != nil {
 			return err
 		}
 		format = cmp.Or(options.Format, FormatOf(uncompressedName(path)))
+	}
+	if len(magic) == 0 && format != JSONLines { // the only format that writes no rows as no bytes
+		return errors.New("the file is empty")
 	}
 	if format == ArrowStream {
 		r.decoder, err = newStreamDecoder(r.source)

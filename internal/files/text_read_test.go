@@ -9,6 +9,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/wasmudf/wasmudf/internal/textfile"
 )
 
 var compressions = map[string]func(io.Writer) io.WriteCloser{
@@ -98,6 +100,16 @@ func TestHeaderOnly(t *testing.T) {
 	got := mustRead(t, []byte("PAR1,price\n"))
 	if got.types() != "string string" || len(got.batches) != 0 {
 		t.Errorf("got %s in %d batches", got.types(), len(got.batches))
+	}
+}
+
+func TestEmptyJSONLinesHaveNoRows(t *testing.T) {
+	wanted := textfile.Options{Wants: []textfile.Want{{Name: "n", Type: arrow.PrimitiveTypes.Int32}}}
+	for name, format := range map[string]Format{"v.jsonl": "", "v.txt": JSONLines} {
+		got, err := read(t, tempFile(t, name, nil), ReadOptions{Format: format, Text: wanted})
+		if check(t, err); got.types() != "int32" || len(got.batches) != 0 {
+			t.Errorf("%s has %s in %d batches", name, got.types(), len(got.batches))
+		}
 	}
 }
 
