@@ -78,8 +78,7 @@ func (f *flow) cast(c *call, slot int, to arrow.DataType) (int, error) {
 		}
 		return err
 	})
-	from.Type = to
-	converted := f.add(from)
+	converted := f.add(arrow.Field{Name: from.Name, Type: to, Nullable: from.Nullable, Metadata: from.Metadata})
 	f.casts[slot] = append(f.casts[slot], converted)
 	return converted, nil
 }

@@ -1,0 +1,77 @@
+package handlers_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/handlers/state"
+	"github.com/wasmudf/wasmudf/internal/testkit"
+	"github.com/wasmudf/wasmudf/runtime"
+)
+
+func dictionaryOf(values arrow.DataType) arrow.DataType {
+	return &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: values}
+}
+
+// An encoded column is decoded and then cast, wherever a function takes a column.
+func TestEncodedColumnsAreCastLikePlainOnes(t *testing.T) {
+	const numbers, texts = `[12, 18, 18, 30, 7]`, `["12", "18", "18", "30", "7"]`
+	i32 := arrow.PrimitiveTypes.Int32
+	eachEngine(t, func(r rig) {
+		keys := r.array(i64, `[1, 1, 2, 2, 2]`)
+		results := func(values arrow.Array) (all [][]string) {
+			input := func() array.RecordReader {
+				return testkit.Slices(testkit.Batch(r, "id,user,v,count", keys, keys, values, values), 3)
+			}
+			for _, c := range []struct {
+				call string
+				plan handlers.Plan
+			}{
+				{"gcd(v, 0)", handlers.Plan{Keep: none}},
+				{"split_words(v)", handlers.Plan{Keep: none}},
+				{"keep_positive()", handlers.Plan{}},
+				{"mean(v); total(v)", by("id")},
+				{"center()", by("id")},
+				{"total(v)", handlers.Plan{GroupBy: []string{"id"}, Frame: &handlers.Frame{From: -1}, Keep: none}},
+				{"reconcile()", handlers.Plan{GroupBy: []string{"id"}, Right: input()}},
+				{"running_count()", handlers.Plan{
+					GroupBy: []string{"user"}, State: handlers.State{Store: state.Memory()},
+					InitialState: testkit.Slices(testkit.Batch(r, "user,count", r.array(i64, `[1, 2, 3, 4, 5]`), values), 3),
+				}},
+			} {
+				got, err := r.run(c.call, c.plan, input())
+				if err != nil {
+					r.Fatalf("%s of %s: %v", c.call, values.DataType(), err)
+				}
+				all = append(all, got)
+			}
+			return all
+		}
+		want := results(r.array(i64, numbers))
+		if !slices.Equal(want[0], []string{"gcd", "12", "18", "18", "30", "7"}) {
+			r.Fatalf("plain input gave %q", want[0])
+		}
+		for _, values := range []arrow.Array{
+			r.array(dictionaryOf(i32), numbers), r.array(arrow.RunEndEncodedOf(i32, i32), numbers), r.array(dictionaryOf(str), texts),
+			r.array(arrow.BinaryTypes.LargeString, texts), r.array(arrow.BinaryTypes.StringView, texts),
+		} {
+			if got := results(values); !slices.EqualFunc(got, want, slices.Equal) {
+				r.Errorf("%s:\n got %q\nwant %q", values.DataType(), got, want)
+			}
+		}
+	})
+}
+
+func TestEncodedColumnsAreCheckedByTheirCast(t *testing.T) {
+	eachEngine(t, func(r rig) {
+		input := func(dt arrow.DataType, values string) array.RecordReader {
+			return testkit.Slices(testkit.Batch(r, "v", r.array(dt, values)), 2)
+		}
+		r.fails("greet(v)", handlers.Plan{}, input(arrow.BinaryTypes.LargeBinary, `["YQ==", "/w=="]`), runtime.ErrInput, "...row 2...UTF-8...")
+		r.fails("gcd(v, 0)", handlers.Plan{}, input(dictionaryOf(f64), `[1, 1, 2.5]`), runtime.ErrInput, "...row 3...2.5...")
+	})
+}
