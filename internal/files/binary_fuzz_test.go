@@ -158,7 +158,8 @@ func FuzzArrowFile(f *testing.F) { fuzzFormat(f, ArrowFile, ipcSeeds(f, ArrowFil
 func FuzzParquet(f *testing.F) {
 	in, plain := sample(f), parquet.WithDictionaryDefault(false)
 	seeds := [][]byte{
-		twoLevelList(), fixedPrefixes(), writeParquet(f, column(f, codedStrings, `["a", null, "b"]`)),
+		twoLevelList(), fixedPrefixes(), threeRows(int32Type, 0, v1Page(3, parquet.Encodings.DeltaBinaryPacked, wideSteps())).bytes(),
+		writeParquet(f, column(f, codedStrings, `["a", null, "b"]`)),
 		writeParquet(f, column(f, arrow.FixedWidthTypes.Boolean, `[true, null]`), plain, parquet.WithEncoding(parquet.Encodings.RLE)),
 	}
 	for _, codec := range []compress.Compression{compress.Codecs.Gzip, compress.Codecs.Brotli, compress.Codecs.Zstd, compress.Codecs.Lz4Raw} {

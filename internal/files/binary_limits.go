@@ -1,6 +1,10 @@
 package files
 
-import "github.com/wasmudf/wasmudf/internal/types"
+import (
+	"unicode/utf8"
+
+	"github.com/wasmudf/wasmudf/internal/types"
+)
 
 // The limits of Arrow and Parquet inputs. docs/files.md states them.
 const (
@@ -52,12 +56,14 @@ func (n nesting) inside(isMap bool) nesting {
 }
 
 // add counts a field of the named top-level column.
-func (c *fieldCount) add(column string, at nesting, leaf bool) error {
+func (c *fieldCount) add(column, name string, at nesting, leaf bool) error {
 	// arrow-go makes the arrays within a map twice, so each map doubles the cost.
 	if c.fields += 1 << at.maps; leaf {
 		c.columns++
 	}
 	switch {
+	case !utf8.ValidString(name):
+		return refuse("the name %.100q in the schema is not UTF-8", name)
 	case at.depth > types.MaxDepth:
 		return refuse("column %.100q nests more than %d deep", column, types.MaxDepth)
 	case at.maps > maxMapDepth:

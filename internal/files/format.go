@@ -85,6 +85,7 @@ var foreign = []struct{ magic, advice string }{
 	{"\x04\x22\x4d\x18", "compressed with lz4; decompress it first"},
 	{"BZh91AY&SY", "compressed with bzip2; decompress it first"},
 	{"\xfd7zXZ", "compressed with xz; decompress it first"},
+	{"FEA1\x00\x00\x00\x00", "in Feather version 1; write it again in version 2"},
 	{"PK\x03\x04", "a zip archive or a workbook; extract the table, or save it as CSV"},
 	{"\xd0\xcf\x11\xe0", "a workbook; save it as CSV"},
 }

@@ -43,7 +43,14 @@ func newStreamDecoder(in *source) (decoder, error) {
 }
 
 func (d *streamDecoder) schema() *arrow.Schema { return d.full }
-func (d *streamDecoder) release()              { d.batches.Release() }
+
+func (d *streamDecoder) release() {
+	// If a dictionary's delta cannot be added, arrow-go releases the dictionary but keeps it. A second
+	// release would take it from the earlier batches, so after an error it is left to the collector.
+	if d.batches.Err() == nil {
+		d.batches.Release()
+	}
+}
 
 func (d *streamDecoder) next() (arrow.RecordBatch, error) {
 	if !d.batches.Next() {

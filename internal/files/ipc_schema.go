@@ -37,12 +37,13 @@ func (t flatTable) checkSchema() *layout {
 }
 
 func (l *layout) add(field flatTable, to *parts, column string, at nesting) {
+	name := column
 	if at.depth > 0 {
-		field.vector(fieldName, 1)
+		name = string(field.items(fieldName, 1))
 	}
 	field.checkPairs(fieldMetadata)
 	_, children := field.vector(fieldChildren, 0)
-	if err := l.count.add(column, at, children == 0); err != nil {
+	if err := l.count.add(column, name, at, children == 0); err != nil {
 		panic(err)
 	}
 	coded := field.Offset(slot(fieldDictionary)) != 0

@@ -117,3 +117,22 @@ func TestFalseLengthsSkipNoBatch(t *testing.T) {
 		wantInputError(t, err, "takes in the next batch")
 	}
 }
+
+func TestArrowNamesMustBeUTF8(t *testing.T) {
+	nested := column(t, arrow.StructOf(arrow.Field{Name: "\xff", Type: arrow.Null}))
+	for _, format := range arrowFormats {
+		for _, in := range []table{tableOf(t, "\xff", noise(1)), nested} {
+			wantRefusal(t, format, writeIPC(t, format, in), `name "\xff" in the schema is not UTF-8`)
+		}
+	}
+}
+
+func TestABadDeltaSparesEarlierBatches(t *testing.T) {
+	in := column(t, codedStrings, `["first"]`, `["first", "second!"]`)
+	stream := writeIPC(t, ArrowStream, in, ipc.WithDictionaryDeltas(true))
+	// The delta's last offset goes past its data.
+	stream[bytes.LastIndex(stream, append(int32s(0, 7), "second!"...))+4] = 99
+	got, err := readBytes(t, ArrowStream, stream)
+	wantInputError(t, err, "message at byte")
+	wantText(t, got.json(t), `{"v":"first"}`)
+}

@@ -108,6 +108,12 @@ func (c *chunk) load(p page) (pieces [][]byte, err error) {
 			return nil, err
 		}
 		p.encoding = parquet.Encodings.Plain
+	} else if wideDeltas(c.column, p, data) {
+		c.mem.take(int64(p.size) + int64(p.values)*width + 1) // so the page's new size fits an int32
+		if data, err = expandDeltas(c.buffer(p.values*int32(width)), data, p.values); err != nil {
+			return nil, err
+		}
+		p.encoding = parquet.Encodings.Plain
 	}
 	unmetered, err := checkDeltas(c.column, p, data)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
@@ -17,6 +18,8 @@ type deltas struct {
 	miniblocks, each, count uint64 // each is the values of a miniblock
 	first                   int64
 	bad                     bool
+	// wide says that something read so far takes more than 32 bits.
+	wide bool
 }
 
 // startDeltas reads the header.
@@ -44,6 +47,7 @@ func (d *deltas) unsigned() uint64 {
 
 func (d *deltas) signed() int64 {
 	value := d.unsigned()
+	d.wide = d.wide || value > math.MaxUint32
 	return int64(value>>1) ^ -int64(value&1)
 }
 
@@ -57,7 +61,7 @@ func (d *deltas) take(n uint64) []byte {
 	return taken
 }
 
-// read passes the values, which are lengths, and gives each to visit unless that is nil.
+// read passes the values, and gives the low 32 bits of each to visit unless that is nil.
 func (d *deltas) read(visit func(uint32)) error {
 	last := uint32(d.first)
 	if visit != nil && d.count > 0 {
@@ -70,9 +74,10 @@ func (d *deltas) read(visit func(uint32)) error {
 				break
 			}
 			packed, n := d.take(d.each*uint64(width)/8), min(left, d.each)
-			if d.bad || width > 32 {
+			if d.bad || width > 64 {
 				return errDelta
 			}
+			d.wide = d.wide || width > 32
 			for i := uint64(0); visit != nil && i < n; i++ {
 				var word [8]byte
 				bit := i * uint64(width)
@@ -109,6 +114,25 @@ func checkDeltas(column *schema.Column, p page, data []byte) (int64, error) {
 	}
 	suffixes, err := startDeltas(d.data, p.values)
 	return shared + 8*int64(d.each+suffixes.each), err
+}
+
+// wideDeltas reports whether a page of 32-bit integers has deltas that were taken in 64 bits, as DuckDB
+// takes them. arrow-go refuses those.
+func wideDeltas(column *schema.Column, p page, data []byte) bool {
+	if p.encoding != parquet.Encodings.DeltaBinaryPacked || column.PhysicalType() != parquet.Types.Int32 {
+		return false
+	}
+	d, err := startDeltas(data, p.values)
+	return err == nil && d.read(nil) == nil && d.wide
+}
+
+// expandDeltas makes plain values of 32-bit integers. out has room for the page's values.
+func expandDeltas(out, data []byte, values int32) ([]byte, error) {
+	d, err := startDeltas(data, values)
+	if out = out[:0]; err == nil {
+		err = d.read(func(v uint32) { out = binary.LittleEndian.AppendUint32(out, v) })
+	}
+	return out, err
 }
 
 // expandPrefixes makes plain values of fixed-length ones in the DELTA_BYTE_ARRAY encoding, which

@@ -68,6 +68,9 @@ func (d *parquetDecoder) open() (err error) {
 		field := &d.arrow.Manifest.Fields[i]
 		fields[i] = *field.Field
 		fields[i].Type = standIn(field)
+		if stored := d.arrow.Manifest.OriginSchema; stored != nil {
+			fields[i].Type = relabel(fields[i].Type, stored.Field(i).Type, storedMeaning)
+		}
 	}
 	d.fields = arrow.NewSchema(fields, d.arrow.Manifest.SchemaMeta)
 	return nil

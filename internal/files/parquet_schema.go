@@ -61,7 +61,7 @@ func (b *schemaBuilder) node(parent string, at nesting, inList bool) (node schem
 		b.column = e.Name
 	}
 	path, children := parent+"."+e.Name, e.GetNumChildren()
-	if err := b.admit(path, at, children == 0); err != nil {
+	if err := b.admit(path, e.Name, at, children == 0); err != nil {
 		return nil, err
 	}
 	// As the format asks, a logical type from a later version is ignored.
@@ -113,12 +113,12 @@ func (b *schemaBuilder) named(node schema.Node, err error) (schema.Node, error) 
 }
 
 // admit counts a field against the limits. arrow-go keeps the full path of each.
-func (b *schemaBuilder) admit(path string, at nesting, leaf bool) error {
+func (b *schemaBuilder) admit(path, name string, at nesting, leaf bool) error {
 	if b.pathBytes += len(path); b.pathBytes > maxMetadata {
 		return refuse("the schema's names take more than %d MiB", maxMetadata>>20)
 	}
 	if b.paths[path]++; b.paths[path] > maxNamesakes {
 		return refuse("more than %d columns are named %.100q", maxNamesakes, path[1:])
 	}
-	return b.count.add(b.column, at, leaf)
+	return b.count.add(b.column, name, at, leaf)
 }

@@ -6,13 +6,19 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
+
+	"github.com/wasmudf/wasmudf/internal/arrays"
 )
 
 var (
@@ -60,6 +66,14 @@ func twoLevelList() []byte { return twoLevels(listGroup("array", repeating)).byt
 func steps(block, count int, first, step int64) []byte {
 	out := binary.AppendUvarint(append(binary.AppendUvarint(nil, uint64(block)), 1), uint64(count))
 	return append(binary.AppendVarint(binary.AppendVarint(out, first), step), 0)
+}
+
+// wideSteps goes from the least int32 to the greatest and back, in deltas of 33 bits.
+func wideSteps() []byte {
+	const span = 1<<32 - 1
+	out := steps(128, 3, -1<<31, -span)
+	out[len(out)-1] = 33
+	return append(binary.LittleEndian.AppendUint64(out, 2*span), make([]byte, 128*33/8-8)...)
 }
 
 func fixedPrefixes() []byte {
@@ -110,6 +124,8 @@ func TestParquetFormsThatArrowGoMisreads(t *testing.T) {
 		"long header":          {threeRows(int32Type, 0, oneTwoThree.with(99, strings.Repeat("x", 70_000))).bytes(), "1 2 3"},
 		"no total of rows":     {threeRows(int32Type, 0, oneTwoThree).edited(func(f record) { f[3] = int64(0) }).bytes(), "1 2 3"},
 		"fixed-length deltas":  {fixedPrefixes(), `"0x6162" "0x6163" "0x6163"`},
+		"64-bit deltas":        {threeRows(int32Type, 0, v1Page(3, parquet.Encodings.DeltaBinaryPacked, wideSteps())).bytes(), "-2147483648 2147483647 -2147483648"},
+		"64-bit first value":   {threeRows(int32Type, 0, v1Page(3, parquet.Encodings.DeltaBinaryPacked, steps(128, 3, 1<<32-1, 1))).bytes(), "-1 0 1"},
 		"narrow dictionary":    {coded.typed(t, narrow).bytes(), `"299" "299" "299"`},
 		"duration": {threeRows(parquet.Types.Int64, 0, v1Page(3, plainEncoding, int32s(1, 0, 2, 0, 3, 0))).
 			typed(t, arrow.FixedWidthTypes.Duration_ms).bytes(), `"1ms" "2ms" "3ms"`},
@@ -132,6 +148,39 @@ func TestParquetFixedSizeLists(t *testing.T) {
 		got := mustRead(t, in.encode(t, Parquet))
 		wantText(t, got.types(), in.types())
 		wantText(t, got.json(t), in.json(t))
+	}
+}
+
+func TestParquetKeepsTheStoredMeaning(t *testing.T) {
+	paris := func(unit arrow.TimeUnit) arrow.DataType {
+		return &arrow.TimestampType{Unit: unit, TimeZone: "Europe/Paris"}
+	}
+	for _, c := range []struct{ in, want table }{
+		{column(t, paris(arrow.Second), `[1, null]`), column(t, paris(arrow.Millisecond), `[1000, null]`)},
+		{column(t, arrow.ListOf(paris(arrow.Second)), `[[1]]`), column(t, arrow.ListOf(paris(arrow.Millisecond)), `[[1000]]`)},
+	} {
+		got := mustRead(t, c.in.encode(t, Parquet))
+		wantText(t, got.types(), c.want.types())
+		wantText(t, got.json(t), c.want.json(t))
+	}
+	durations := crafted{
+		schema: []record{listGroup("v", required), leaf("x", repeating, parquet.Types.Int64)}, rows: 1, values: 1,
+		pages: []craftedPage{v1Page(1, plainEncoding, levels(run(0, 1)), levels(run(1, 1)), int32s(7, 0))},
+	}
+	wantText(t, mustRead(t, durations.typed(t, arrow.ListViewOf(arrow.FixedWidthTypes.Duration_ms)).bytes()).json(t), `{"v":["7ms"]}`)
+}
+
+func TestParquetRefusesValuesThatWouldWrap(t *testing.T) {
+	huge := arrays.FromValues(&arrow.Decimal128Type{Precision: 5}, []decimal128.Num{decimal128.FromI64(1), decimal128.FromI64(1 << 40)})
+	offsets := memory.NewBufferBytes(arrays.Bytes([]int64{0, 1, 1, 1, 2}))
+	lists := array.NewData(arrow.LargeListOf(huge.DataType()), 4, []*memory.Buffer{nil, offsets}, []arrow.ArrayData{huge}, 0, 0)
+	for want, in := range map[string]table{
+		"row 2": tableOf(t, "v", array.MakeFromData(huge)),
+		"row 3": column(t, arrow.FixedWidthTypes.Timestamp_s, `[1, 2]`, `[9223372036854775807]`),
+		"row 1": column(t, arrow.ListOf(arrow.FixedWidthTypes.Time32s), `[[2147483647]]`),
+		"row 4": tableOf(t, "v", array.MakeFromData(lists)),
+	} {
+		wantInputError(t, in.write(io.Discard, Parquet), `cannot hold column "v"`, want)
 	}
 }
 
@@ -186,6 +235,7 @@ func TestParquetRefusals(t *testing.T) {
 		{schemaOf([]record{group(strings.Repeat("g", 1<<20), required, 100)}, numbered(100)), "names take more than 64 MiB"},
 		{schemaOf(slices.Repeat(numbered(1), 1001)), `more than 1000 columns are named "0"`},
 		{schemaOf(numbered(maxColumns + 1)).edited(func(f record) { f[4] = []record{} }), "more than 100000 columns"},
+		{schemaOf([]record{group("g", required, 1), leaf("\xff", required, int32Type)}), `name "\xff" in the schema is not UTF-8`},
 		{threeRows(int32Type, codecs.Lzo, oneTwoThree), "LZO"},
 		{bitPacked, "BIT_PACKED"},
 		{threeRows(int32Type, 0, v1Page(2, plainEncoding, int32s(1, 2))), "pages hold 2 values, and the footer counts 3"},

@@ -46,6 +46,48 @@ func standIn(field *pqarrow.SchemaField) (want arrow.DataType) {
 	return want
 }
 
+// storedMeaning takes from the stored Arrow schema what arrow-go leaves there: the zone of a timestamp
+// whose unit has changed, and zones and durations within list views and encodings.
+func storedMeaning(read, stored arrow.DataType) arrow.DataType {
+	switch stored := stored.(type) {
+	case *arrow.TimestampType:
+		if t, ok := read.(*arrow.TimestampType); ok && t.TimeZone != "" {
+			return &arrow.TimestampType{Unit: t.Unit, TimeZone: stored.TimeZone}
+		}
+	case *arrow.DurationType:
+		if read.ID() == arrow.INT64 {
+			return stored
+		}
+	}
+	return read
+}
+
+// relabel replaces each leaf of t with what leaf makes of it and of its counterpart in other.
+func relabel(t, other arrow.DataType, leaf func(t, other arrow.DataType) arrow.DataType) arrow.DataType {
+	switch encoded := arrays.Storage(other).(type) {
+	case *arrow.DictionaryType:
+		return relabel(t, encoded.ValueType, leaf)
+	case *arrow.RunEndEncodedType:
+		return relabel(t, encoded.Encoded(), leaf)
+	}
+	layout, other := arrays.Storage(t), arrays.Storage(other)
+	fields, others := slices.Clone(types.Children(layout)), types.Children(other)
+	changed := layout
+	switch len(fields) {
+	case 0:
+		changed = leaf(layout, other)
+	case len(others):
+		for i := range fields {
+			fields[i].Type = relabel(fields[i].Type, others[i].Type, leaf)
+		}
+		changed = withFields(layout, fields)
+	}
+	if arrow.TypeEqual(changed, layout) {
+		return t // which may be an extension
+	}
+	return changed
+}
+
 func withFields(t arrow.DataType, fields []arrow.Field) arrow.DataType {
 	switch t := t.(type) {
 	case *arrow.StructType:
@@ -56,7 +98,9 @@ func withFields(t arrow.DataType, fields []arrow.Field) arrow.DataType {
 		return arrow.LargeListOfField(fields[0])
 	case *arrow.MapType:
 		entry := types.Children(fields[0].Type)
-		return arrow.MapOfFields(entry[0], entry[1])
+		changed := arrow.MapOfFields(entry[0], entry[1])
+		changed.KeysSorted = t.KeysSorted
+		return changed
 	}
 	return arrow.ListOfField(fields[0])
 }

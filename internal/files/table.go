@@ -2,6 +2,7 @@ package files
 
 import (
 	"bufio"
+	"cmp"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -13,7 +14,8 @@ const (
 	// Later rows stream, which is why no table library lays them out.
 	measuredRows  = 1000
 	measuredBytes = 16 << 20
-	// maxPadding keeps one long value from widening every row. It is still shown whole.
+	// maxPadding keeps one long value from widening every row, where no terminal's width does. It is
+	// still shown whole.
 	maxPadding = 60
 	columnGap  = "  "
 )
@@ -79,10 +81,11 @@ func (e *tableEncoder) finish() error {
 // chooseLayout returns the lines that come before the rows.
 func (e *tableEncoder) chooseLayout() string {
 	widths, rule := make([]int, len(e.header)), make([]string, len(e.header))
+	limit := cmp.Or(e.room, maxPadding)
 	for i, name := range e.header {
-		widths[i] = paddedWidth(name)
+		widths[i] = widthOf(name, limit)
 		for _, cells := range e.waiting {
-			widths[i] = max(widths[i], paddedWidth(cells[i]))
+			widths[i] = max(widths[i], widthOf(cells[i], limit))
 		}
 		rule[i] = strings.Repeat("-", widths[i])
 	}
@@ -108,7 +111,7 @@ func (e *tableEncoder) chooseLayout() string {
 func (e *tableEncoder) blocks() func([]string) string {
 	width, between := 0, ""
 	for _, name := range e.header {
-		width = max(width, paddedWidth(name))
+		width = max(width, widthOf(name, maxPadding))
 	}
 	return func(cells []string) string {
 		var b strings.Builder
@@ -121,17 +124,17 @@ func (e *tableEncoder) blocks() func([]string) string {
 	}
 }
 
-// paddedWidth counts the cells that text takes on a terminal, up to maxPadding.
-func paddedWidth(text string) int {
+// widthOf counts the cells that text takes on a terminal, up to limit.
+func widthOf(text string, limit int) int {
 	n, state := 0, -1
-	for text != "" && n < maxPadding {
+	for text != "" && n < limit {
 		var width int
 		_, text, width, state = uniseg.FirstGraphemeClusterInString(text, state)
 		n += width
 	}
-	return min(n, maxPadding)
+	return min(n, limit)
 }
 
 func padding(text string, width int) string {
-	return strings.Repeat(" ", max(0, width-paddedWidth(text)))
+	return strings.Repeat(" ", width-widthOf(text, width))
 }

@@ -69,9 +69,9 @@ func appendText(out []byte, a arrow.Array, row int) []byte {
 	case *array.Date64:
 		return time.UnixMilli(int64(v.Value(row))).UTC().AppendFormat(out, time.DateOnly)
 	case *array.Time32:
-		return instant(int64(v.Value(row)), v.DataType().(*arrow.Time32Type).Unit).AppendFormat(out, clockLayout)
+		return appendClock(out, int64(v.Value(row)), v.DataType().(*arrow.Time32Type).Unit)
 	case *array.Time64:
-		return instant(int64(v.Value(row)), v.DataType().(*arrow.Time64Type).Unit).AppendFormat(out, clockLayout)
+		return appendClock(out, int64(v.Value(row)), v.DataType().(*arrow.Time64Type).Unit)
 	case *array.Timestamp:
 		t := v.DataType().(*arrow.TimestampType)
 		out = instant(int64(v.Value(row)), t.Unit).AppendFormat(out, time.DateOnly+"T"+clockLayout)
@@ -96,6 +96,16 @@ func appendText(out []byte, a arrow.Array, row int) []byte {
 }
 
 const clockLayout = "15:04:05.999999999"
+
+// appendClock does not wrap a time outside the day, such as the 24:00:00 of SQL.
+func appendClock(out []byte, v int64, unit arrow.TimeUnit) []byte {
+	perHour := int64(time.Hour / unit.Multiplier())
+	hours, rest := v/perHour, v%perHour
+	if v < 0 {
+		out, hours, rest = append(out, '-'), -hours, -rest
+	}
+	return instant(rest, unit).AppendFormat(fmt.Appendf(out, "%02d", hours), clockLayout[len("15"):])
+}
 
 func instant(v int64, unit arrow.TimeUnit) time.Time {
 	perSecond := int64(time.Second / unit.Multiplier())

@@ -84,11 +84,12 @@ func TestEndlessRowOnAPipeIsRefused(t *testing.T) {
 
 func TestForeignFiles(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                 "empty",
-		"PK\x03\x04\x14":   "workbook",
-		"\xfd7zXZ\x00":     "xz",
-		"BZh91AY&SY":       "bzip2",
-		"\x7fELF\x02\x00a": "not Arrow, Parquet or text",
+		"":                     "empty",
+		"PK\x03\x04\x14":       "workbook",
+		"\xfd7zXZ\x00":         "xz",
+		"FEA1\x00\x00\x00\x00": "Feather version 1",
+		"BZh91AY&SY":           "bzip2",
+		"\x7fELF\x02\x00a":     "not Arrow, Parquet or text",
 		string(squeeze(t, ".gz", squeeze(t, ".zst", []byte("a\n")))): "compressed twice",
 	} {
 		_, err := read(t, tempFile(t, "v.csv", []byte(content)), ReadOptions{})

@@ -1,6 +1,9 @@
 package files
 
 import (
+	"bufio"
+	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -43,6 +46,7 @@ func TestWrittenValues(t *testing.T) {
 		{arrow.BinaryTypes.Binary, `["AP8=", "", null]`, "0x00ff\n0x\n"},
 		{&arrow.TimestampType{Unit: arrow.Nanosecond, TimeZone: "Asia/Tokyo"}, `[-1]`, "1969-12-31T23:59:59.999999999Z"},
 		{arrow.FixedWidthTypes.Time32ms, `[1500]`, "00:00:01.5"},
+		{arrow.FixedWidthTypes.Time32s, `[86399, 86400, -61]`, "23:59:59\n24:00:00\n-00:01:01"},
 		{arrow.FixedWidthTypes.Duration_ms, `[1500]`, "1500ms"},
 		{arrow.ListOf(str), `[["a", null], []]`, `"[""a"",null]"` + "\n[]"},
 		{arrow.MapOf(str, i32), `[[{"key": "a", "value": 1}]]`, `"{""a"":1}"`},
@@ -62,4 +66,19 @@ a\x1b[2J\nb   null
 `)
 	long := mustRead(t, []byte("n\n"+strings.Repeat("1\n", 2*measuredRows)))
 	wantText(t, string(long.encode(t, Table)), "n\n-\n"+strings.Repeat("1\n", 2*measuredRows))
+}
+
+func TestTableUsesTheWholeTerminal(t *testing.T) {
+	long := strings.Repeat("x", 2*maxPadding)
+	in := mustRead(t, []byte("a,b\n"+long+",1\ny,2\n"))
+	for room, want := range map[int]string{
+		len(long) + 3: fmt.Sprintf("%-*s  b\n%s  -\n%s  1\n%-[1]*[5]s  2\n", len(long), "a", strings.Repeat("-", len(long)), long, "y"),
+		len(long) + 2: "a  " + long + "\nb  1\n\na  y\nb  2\n",
+	} {
+		var text strings.Builder
+		out := bufio.NewWriter(&text)
+		e := newTableEncoder(out, in.schema, room)
+		check(t, errors.Join(e.write(in.batches[0]), e.finish(), out.Flush()))
+		wantText(t, text.String(), want)
+	}
 }
