@@ -1,3 +1,5 @@
+// Package abi holds a module's manifest: what its functions are called, take and give. docs/abi.md has
+// the whole contract between the host and its guests.
 package abi
 
 // EvalType names a function's shape: what it is given and what it gives back.

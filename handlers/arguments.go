@@ -8,6 +8,7 @@ import (
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/chunk"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -36,7 +37,7 @@ func (f *flow) arguments(c *call) (errorSlots []int, err error) {
 		if err != nil {
 			return nil, c.named(err)
 		}
-		c.columns[abi.StreamInput] = append(c.columns[abi.StreamInput], slot)
+		c.columns[wire.StreamInput] = append(c.columns[wire.StreamInput], slot)
 	}
 	c.request.Input = arrow.StructOf(fields...)
 	return errorSlots, nil
@@ -68,7 +69,7 @@ func (f *flow) broadcast(c *call, arg int) (int, error) {
 }
 
 // rows plans the columns of a declared row as one of a call's streams.
-func (f *flow) rows(c *call, stream abi.Stream, row *abi.Field) (*arrow.StructType, error) {
+func (f *flow) rows(c *call, stream wire.Stream, row *abi.Field) (*arrow.StructType, error) {
 	if row == nil || row.Format != "+s" && row.Format != abi.AnyFormat {
 		return nil, c.badModule("its manifest entry does not declare the rows of the %s", f.name)
 	}

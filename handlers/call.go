@@ -13,11 +13,12 @@ import (
 	"github.com/wasmudf/wasmudf/internal/suggest"
 	"github.com/wasmudf/wasmudf/internal/transfer"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
 // dataStreams is the number of streams that carry batches.
-const dataStreams = abi.StreamTimers + 1
+const dataStreams = wire.StreamTimers + 1
 
 // call is a Call as planned.
 type call struct {
@@ -54,7 +55,7 @@ func (p *planner) newCall(spec Call, depth int) (*call, error) {
 	}
 	fn := guest.Of(spec.Func)
 	c := &call{Call: spec, planner: p, fn: fn, spec: &fn.Spec, handler: known[fn.Spec.EvalType], nullOnError: p.NullOnError}
-	c.request.ProcessingTime, c.request.Watermark = abi.NoClock, abi.NoClock
+	c.request.ProcessingTime, c.request.Watermark = wire.NoClock, wire.NoClock
 	if p.tenant == nil {
 		p.tenant = fn.Module.Tenant()
 	}

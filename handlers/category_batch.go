@@ -3,8 +3,8 @@ package handlers
 import (
 	"context"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/chunk"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // batchCategory gives a guest the input's rows in order, with no groups.
@@ -15,14 +15,14 @@ func (c *call) eachBatch(in chunk.Stream) chunk.Stream {
 	if c.planner.inline {
 		return c.spare.eachBatch(in)
 	}
-	return c.evaluate(taskBatches, func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
+	return c.evaluate(taskBatches, func(ctx context.Context, start func(...wire.Stream) (*task, error)) error {
 		return in(ctx, func(rows *chunk.Chunk) error {
-			t, err := start(abi.StreamInput)
+			t, err := start(wire.StreamInput)
 			if err != nil {
 				rows.Release()
 				return err
 			}
-			err = t.inputs[abi.StreamInput].Put(ctx, rows, nil)
+			err = t.inputs[wire.StreamInput].Put(ctx, rows, nil)
 			t.finish(err)
 			return err
 		})
@@ -31,11 +31,11 @@ func (c *call) eachBatch(in chunk.Stream) chunk.Stream {
 
 // wholeStream runs the guest once, over all chunks.
 func (c *call) wholeStream(in chunk.Stream) chunk.Stream {
-	return c.evaluate(1, func(_ context.Context, start func(...abi.Stream) (*task, error)) error {
-		t, err := start(abi.StreamInput)
+	return c.evaluate(1, func(_ context.Context, start func(...wire.Stream) (*task, error)) error {
+		t, err := start(wire.StreamInput)
 		if err == nil {
 			// The guest meets the input's error if it reads that far.
-			_ = t.feed(abi.StreamInput, in)
+			_ = t.feed(wire.StreamInput, in)
 		}
 		return err
 	})

@@ -3,9 +3,9 @@ package handlers
 import (
 	"context"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/chunk"
 	"github.com/wasmudf/wasmudf/internal/regroup"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // cogroupedCategory gives a guest two streams of groups that share their ordinals.
@@ -14,7 +14,7 @@ var cogroupedCategory = &category{allows: optionGroups | optionOrder, needs: opt
 // eachPairedStretch is eachStretch for two sides that are merged by key.
 func (c *call) eachPairedStretch(sides [2]regroup.Side) chunk.Stream {
 	p := c.planner
-	return c.evaluate(1, func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
+	return c.evaluate(1, func(ctx context.Context, start func(...wire.Stream) (*task, error)) error {
 		var t *task
 		var batches [2]int
 		put := func(ctx context.Context, side int, groups *chunk.Chunk) error {
@@ -24,7 +24,7 @@ func (c *call) eachPairedStretch(sides [2]regroup.Side) chunk.Stream {
 		err := chunk.Guard(func() error {
 			return regroup.Pair(ctx, p.Allocator, sides, func(groups int, step regroup.Step) (err error) {
 				if t == nil {
-					if t, err = start(abi.StreamInput, abi.StreamRight); err != nil {
+					if t, err = start(wire.StreamInput, wire.StreamRight); err != nil {
 						return err
 					}
 				}

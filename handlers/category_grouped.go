@@ -7,10 +7,10 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/chunk"
 	"github.com/wasmudf/wasmudf/internal/keys"
 	"github.com/wasmudf/wasmudf/internal/regroup"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -137,7 +137,7 @@ func streamingHint(form string) string {
 }
 
 // joinGroups makes each group one piece if any of the calls takes it so.
-func (f *flow) joinGroups(stream abi.Stream, calls ...*call) {
+func (f *flow) joinGroups(stream wire.Stream, calls ...*call) {
 	var caps []regroup.Cap
 	for _, c := range calls {
 		if c.streamingForm() == "" {
@@ -157,19 +157,19 @@ func (f *flow) joinGroups(stream abi.Stream, calls ...*call) {
 
 // eachStretch runs the guest over stretches of groups, each a few batches long.
 func (c *call) eachStretch(in chunk.Stream) chunk.Stream {
-	return c.evaluate(1, func(ctx context.Context, start func(...abi.Stream) (*task, error)) error {
+	return c.evaluate(1, func(ctx context.Context, start func(...wire.Stream) (*task, error)) error {
 		var t *task
 		batches := 0
 		put := func(groups *chunk.Chunk) (err error) {
 			if t == nil {
-				if t, err = start(abi.StreamInput); err != nil {
+				if t, err = start(wire.StreamInput); err != nil {
 					groups.Release()
 					return err
 				}
 			}
 			batches += 1 + groups.Extra
 			last := batches >= taskBatches && !groups.Open
-			if err = t.inputs[abi.StreamInput].Put(ctx, groups, nil); last {
+			if err = t.inputs[wire.StreamInput].Put(ctx, groups, nil); last {
 				t.finish(err)
 				t, batches = nil, 0
 			}
@@ -193,13 +193,13 @@ func (c *call) eachStretch(in chunk.Stream) chunk.Stream {
 }
 
 // groupedRows plans the input or right stream of a function that takes a key and rows.
-func (f *flow) groupedRows(c *call, stream abi.Stream, keyNames []string, shares int) error {
+func (f *flow) groupedRows(c *call, stream wire.Stream, keyNames []string, shares int) error {
 	key, err := f.declaredKey(c, keyNames)
 	if err != nil {
 		return err
 	}
 	row, schema := c.spec.Input, &c.request.Input
-	if stream == abi.StreamRight {
+	if stream == wire.StreamRight {
 		row, schema = c.spec.Right, &c.request.Right
 	}
 	if *schema, err = f.rows(c, stream, row); err != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/regroup"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // A cogrouped_map gets each key of either input, with that key's rows from both. It emits any rows.
@@ -31,7 +32,7 @@ func planCogroupedMap(p *planner, calls []*call) (output, error) {
 	}
 	var sides [2]regroup.Side
 	for i, f := range [2]*flow{p.input, p.readFlow("right input", p.Right)} {
-		stream, leftKey := abi.Stream(i), c.request.Key
+		stream, leftKey := wire.Stream(i), c.request.Key
 		if err := f.groupedRows(c, stream, names[i], len(sides)); err != nil {
 			return output{}, err
 		}

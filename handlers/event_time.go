@@ -5,9 +5,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/chunk"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // eventTime adds a stage that moves the watermark on, and drops late rows. It cuts chunks around
@@ -42,7 +42,7 @@ func (f *flow) eventTime(c *call) error {
 				if millis > math.MinInt64+delay {
 					b.watermark = max(b.watermark, millis-delay)
 				}
-				if b.LateWatermark == abi.NoClock || millis > b.LateWatermark || millis == b.LateWatermark && micros > 0 {
+				if b.LateWatermark == wire.NoClock || millis > b.LateWatermark || millis == b.LateWatermark && micros > 0 {
 					continue
 				}
 				p.stats.lateRows.Add(1)

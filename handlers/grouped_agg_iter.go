@@ -6,6 +6,7 @@ import (
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/chunk"
 	"github.com/wasmudf/wasmudf/internal/regroup"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // A grouped_agg_iter gives one value for each group, whose rows it reads batch by batch.
@@ -55,7 +56,7 @@ func (f *flow) aggregateInputs(calls []*call) (key regroup.Key, args []int, err 
 		if err != nil {
 			return key, nil, err
 		}
-		args = append(args, c.columns[abi.StreamInput]...)
+		args = append(args, c.columns[wire.StreamInput]...)
 	}
 	key, err = f.key(calls[0], f.planner.GroupBy)
 	return key, args, err
@@ -79,11 +80,11 @@ func (f *flow) aggregate(calls []*call, first int) []result {
 	var wholeArgs []int
 	for _, c := range calls {
 		if c.streamingForm() != "" {
-			wholeArgs = append(wholeArgs, c.columns[abi.StreamInput]...)
+			wholeArgs = append(wholeArgs, c.columns[wire.StreamInput]...)
 		}
 	}
 	f.keep(wholeArgs)
-	f.joinGroups(abi.StreamInput, calls...)
+	f.joinGroups(wire.StreamInput, calls...)
 	chain(true)
 	return results
 }

@@ -1,6 +1,9 @@
 package handlers
 
-import "github.com/wasmudf/wasmudf/abi"
+import (
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/wire"
+)
 
 // A grouped_map_iter gets each group's key and reads its rows batch by batch. It emits any rows.
 func init() { register(groupedMap(abi.GroupedMapIter)) }
@@ -18,7 +21,7 @@ func groupedMap(evalType abi.EvalType) *handler {
 
 func planGroupedMap(p *planner, calls []*call) (output, error) {
 	c := calls[0]
-	if err := p.input.groupedRows(c, abi.StreamInput, p.GroupBy, 1); err != nil {
+	if err := p.input.groupedRows(c, wire.StreamInput, p.GroupBy, 1); err != nil {
 		return output{}, err
 	}
 	p.input.countGroups()

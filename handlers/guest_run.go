@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/chunk"
 	"github.com/wasmudf/wasmudf/internal/guest"
 	"github.com/wasmudf/wasmudf/internal/transfer"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -16,7 +16,7 @@ import (
 // emissions are borrowed.
 type contract struct {
 	// asked is told that the guest wants a stream's next batch.
-	asked func(abi.Stream) error
+	asked func(wire.Stream) error
 	// delivered is told of a chunk that the guest gets, and passed of one that it has left behind,
 	// read or not.
 	delivered, passed func(*chunk.Chunk) error
@@ -86,7 +86,7 @@ func (r *guestRun) execute(guestCtx context.Context) error {
 }
 
 func (r *guestRun) finish() error {
-	if r.call.handler.category.grouped && r.cursors[abi.StreamInput].pull != nil {
+	if r.call.handler.category.grouped && r.cursors[wire.StreamInput].pull != nil {
 		return r.call.broke("it returned before the end of its groups")
 	}
 	if r.contract.ended != nil {
@@ -114,17 +114,17 @@ func (r *guestRun) withdraw() {
 }
 
 // input is the chunk of the input stream that was delivered last, or nil.
-func (r *guestRun) input() *chunk.Chunk { return r.cursors[abi.StreamInput].current }
+func (r *guestRun) input() *chunk.Chunk { return r.cursors[wire.StreamInput].current }
 
 // hasUnread reports whether the input stream has a chunk that the guest never asked for.
 func (r *guestRun) hasUnread() (bool, error) {
-	cur := &r.cursors[abi.StreamInput]
+	cur := &r.cursors[wire.StreamInput]
 	err := cur.peek()
 	return cur.ahead != nil, err
 }
 
 // Next implements guest.Host. Once output is no longer wanted, every stream is at its end.
-func (r *guestRun) Next(stream abi.Stream, group uint64) (uint32, error) {
+func (r *guestRun) Next(stream wire.Stream, group uint64) (uint32, error) {
 	if stream >= dataStreams {
 		return 0, r.call.broke("it called next on stream %d during run", stream)
 	}
@@ -137,7 +137,7 @@ func (r *guestRun) Next(stream abi.Stream, group uint64) (uint32, error) {
 	return size, err
 }
 
-func (r *guestRun) next(stream abi.Stream, group uint64) (uint32, error) {
+func (r *guestRun) next(stream wire.Stream, group uint64) (uint32, error) {
 	if r.contract.asked != nil {
 		if err := r.contract.asked(stream); err != nil {
 			return 0, err
@@ -156,7 +156,7 @@ func (r *guestRun) next(stream abi.Stream, group uint64) (uint32, error) {
 	}
 	if category.paired {
 		// The other side's producer must not be left waiting to hand over rows that no one wants.
-		if err := r.skip(&r.cursors[abi.StreamInput+abi.StreamRight-stream]); err != nil {
+		if err := r.skip(&r.cursors[wire.StreamInput+wire.StreamRight-stream]); err != nil {
 			return 0, err
 		}
 	}
@@ -232,7 +232,7 @@ func (r *guestRun) pass(cur *cursor) error {
 	return r.contract.passed(c)
 }
 
-func (r *guestRun) deliver(stream abi.Stream, c *chunk.Chunk) (uint32, error) {
+func (r *guestRun) deliver(stream wire.Stream, c *chunk.Chunk) (uint32, error) {
 	p, b := r.call.planner, &r.batch
 	r.seen = max(r.seen, c.EndGroup())
 	b.Rows, b.FirstRow, b.FirstGroup, b.Starts, b.Ends, b.Open = c.Rows, c.FirstRow, c.FirstGroup, c.Starts, c.Ends, c.Open
@@ -271,9 +271,9 @@ func (r *guestRun) Emit(at uint32) (uint32, error) {
 		err = r.emit(at)
 	}
 	if r.ctx.Err() != nil {
-		return abi.EmitStop, nil
+		return wire.EmitStop, nil
 	}
-	return abi.EmitContinue, err
+	return wire.EmitContinue, err
 }
 
 func (r *guestRun) emit(at uint32) error {

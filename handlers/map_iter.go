@@ -1,6 +1,9 @@
 package handlers
 
-import "github.com/wasmudf/wasmudf/abi"
+import (
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/wire"
+)
 
 // A map_iter sees the whole stream in one run, and emits any rows. It may stop reading, which stops
 // the input too.
@@ -17,13 +20,13 @@ func init() {
 
 func planMap(p *planner, calls []*call) (out output, err error) {
 	c, f := calls[0], p.input
-	if c.request.Input, err = f.rows(c, abi.StreamInput, c.spec.Input); err == nil {
+	if c.request.Input, err = f.rows(c, wire.StreamInput, c.spec.Input); err == nil {
 		err = c.bind()
 	}
 	if err != nil {
 		return out, err
 	}
-	f.keep(c.columns[abi.StreamInput])
+	f.keep(c.columns[wire.StreamInput])
 	f.limit()
 	return c.emitted(c.wholeStream(f.stream()))
 }

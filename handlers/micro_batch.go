@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/handlers/state"
 	"github.com/wasmudf/wasmudf/internal/chunk"
 	"github.com/wasmudf/wasmudf/internal/keyed"
 	"github.com/wasmudf/wasmudf/internal/kv"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -42,17 +42,17 @@ type State struct {
 }
 
 func (s *State) isSet() bool {
-	return s.Store != nil || s.Name != "" || s.BatchID != nil || s.mode() != abi.NoTime || s.WatermarkDelay != 0 || s.Drain || s.HoldTimers
+	return s.Store != nil || s.Name != "" || s.BatchID != nil || s.mode() != wire.NoTime || s.WatermarkDelay != 0 || s.Drain || s.HoldTimers
 }
 
-func (s *State) mode() abi.TimeMode {
+func (s *State) mode() wire.TimeMode {
 	switch {
 	case s.EventTime != "" || s.Watermark != nil:
-		return abi.EventTime
+		return wire.EventTime
 	case !s.ProcessingTime.IsZero():
-		return abi.ProcessingTime
+		return wire.ProcessingTime
 	}
-	return abi.NoTime
+	return wire.NoTime
 }
 
 // microBatch is a run's hold on its state.
@@ -67,7 +67,7 @@ type microBatch struct {
 func (p *planner) beginBatch(c *call) error {
 	s := &p.State
 	switch {
-	case s.mode() == abi.EventTime && !s.ProcessingTime.IsZero():
+	case s.mode() == wire.EventTime && !s.ProcessingTime.IsZero():
 		return usage("a run has either processing time or event time")
 	case s.EventTime != "" && s.Watermark != nil:
 		return usage("a run has either an event time column or a given watermark")
@@ -80,7 +80,7 @@ func (p *planner) beginBatch(c *call) error {
 	if s.Store != nil {
 		store = kv.Unseal(s.Store)
 	}
-	if c.request.TimeMode = s.mode(); s.mode() != abi.NoTime {
+	if c.request.TimeMode = s.mode(); s.mode() != wire.NoTime {
 		c.request.ProcessingTime = cmp.Or(s.ProcessingTime, time.Now()).UnixMilli()
 	}
 	options := keyed.Options{Variables: c.spec.State, TimeMode: s.mode(), ProcessingTime: c.request.ProcessingTime, BatchID: s.BatchID}
@@ -98,7 +98,7 @@ func (p *planner) beginBatch(c *call) error {
 	if s.Watermark != nil && !s.Watermark.IsZero() {
 		batch.Watermark = s.Watermark.UnixMilli()
 	}
-	p.batch, c.request.Watermark = &microBatch{Batch: batch, watermark: abi.NoClock}, batch.Watermark
+	p.batch, c.request.Watermark = &microBatch{Batch: batch, watermark: wire.NoClock}, batch.Watermark
 	return nil
 }
 
@@ -108,7 +108,7 @@ func (b *microBatch) around(c *call, guest chunk.Stream) chunk.Stream {
 		if b.Replay {
 			return nil
 		}
-		if c.request.TimeMode == abi.ProcessingTime {
+		if c.request.TimeMode == wire.ProcessingTime {
 			if err := b.Purge(ctx); err != nil {
 				return c.named(err)
 			}

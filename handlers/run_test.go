@@ -108,7 +108,7 @@ func TestStats(t *testing.T) {
 		defer out.Release()
 		_, err = testkit.Rows(out)
 		testkit.Must(r, err)
-		if s := out.Stats(); s.RowsIn != 3 || s.RowsOut != 2 || s.Groups != 2 || s.Batches == 0 || s.GuestTime <= 0 || s.GuestPeakBytes < 1<<20 {
+		if s := out.Stats(); s.RowsIn != 3 || s.RowsOut != 2 || s.Groups != 2 || s.Batches == 0 || s.GuestTime <= 0 || s.PeakMemory < 1<<20 {
 			r.Errorf("got %+v", s)
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/wasmudf/wasmudf/internal/cast"
 	"github.com/wasmudf/wasmudf/internal/guest"
 	"github.com/wasmudf/wasmudf/internal/transfer"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -120,14 +121,14 @@ func (s *session) close() {
 // offer is the block that next has announced, until the guest reads it.
 type offer struct {
 	session *session
-	stream  abi.Stream
+	stream  wire.Stream
 	block   transfer.Block
 	size    int
 }
 
 var errTooLarge = errors.New("too large for the guest's memory")
 
-func (o *offer) announce(stream abi.Stream, block transfer.Block) (uint32, error) {
+func (o *offer) announce(stream wire.Stream, block transfer.Block) (uint32, error) {
 	o.stream, o.block, o.size = stream, block, transfer.Size(block)
 	if int64(o.size) >= min(o.session.call.request.MemoryLimit, 1<<31) {
 		return 0, errTooLarge
@@ -136,12 +137,12 @@ func (o *offer) announce(stream abi.Stream, block transfer.Block) (uint32, error
 }
 
 // Read implements guest.Host.
-func (o *offer) Read(stream abi.Stream, at uint32) error {
+func (o *offer) Read(stream wire.Stream, at uint32) error {
 	memory := o.session.instance.Memory()
 	switch {
 	case o.block == nil || stream != o.stream:
 		return o.session.call.broke("it called read on stream %d, where next had announced no block", stream)
-	case at == 0 || at%abi.Alignment != 0 || int(at)+o.size > len(memory):
+	case at == 0 || at%wire.Alignment != 0 || int(at)+o.size > len(memory):
 		return o.session.call.broke("it called read with the address %#x, which is not an aligned place for %d bytes", at, o.size)
 	}
 	transfer.Write(o.block, memory, at)
@@ -155,9 +156,9 @@ type binding struct {
 	announced bool
 }
 
-func (b *binding) Next(stream abi.Stream, _ uint64) (uint32, error) {
+func (b *binding) Next(stream wire.Stream, _ uint64) (uint32, error) {
 	c := b.session.call
-	if stream != abi.StreamRequest {
+	if stream != wire.StreamRequest {
 		return 0, c.broke("it called next on stream %d during bind", stream)
 	}
 	if b.block = nil; b.announced {

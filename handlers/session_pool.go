@@ -4,9 +4,9 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/chunk"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -96,7 +96,7 @@ func (p *sessionPool) evaluate(ctx context.Context, rows *chunk.Chunk) (results 
 		}
 		return nil
 	}
-	r.cursors[abi.StreamInput] = cursor{ahead: rows, pull: noMore}
+	r.cursors[wire.StreamInput] = cursor{ahead: rows, pull: noMore}
 	err = r.execute(ctx)
 	return results, err
 }

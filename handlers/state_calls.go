@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/chunk"
 	"github.com/wasmudf/wasmudf/internal/guest"
 	"github.com/wasmudf/wasmudf/internal/keyed"
 	"github.com/wasmudf/wasmudf/internal/keys"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // stateCalls implements guest.State, by turning a group's ordinal into its key.
@@ -86,7 +86,7 @@ func (s *stateCalls) withTimers(group uint64, call func(key []byte) error) error
 	if !s.call.spec.Timers {
 		return s.call.broke("it used timers, but has no handler for them")
 	}
-	if s.call.request.TimeMode == abi.NoTime {
+	if s.call.request.TimeMode == wire.NoTime {
 		return s.call.usage("it uses timers, so the run needs a processing time or an event time")
 	}
 	return s.with(group, call)

@@ -10,6 +10,7 @@ import (
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/chunk"
 	"github.com/wasmudf/wasmudf/internal/transfer"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // A stateful function is called once for each key, and keeps variables and timers by key.
@@ -35,7 +36,7 @@ func planStateful(p *planner, c *call, initial chunk.Stream) (output, error) {
 		err = p.input.eventTime(c)
 	}
 	if err == nil {
-		err = p.input.groupedRows(c, abi.StreamInput, p.GroupBy, 1)
+		err = p.input.groupedRows(c, wire.StreamInput, p.GroupBy, 1)
 	}
 	if err == nil {
 		err = p.beginBatch(c)
@@ -47,7 +48,7 @@ func planStateful(p *planner, c *call, initial chunk.Stream) (output, error) {
 		initial, c.request.Initial = nil, nil
 	}
 	p.input.countGroups()
-	c.columns[abi.StreamTimers] = []int{0}
+	c.columns[wire.StreamTimers] = []int{0}
 	if err := c.bind(); err != nil {
 		return output{}, err
 	}
@@ -56,8 +57,8 @@ func planStateful(p *planner, c *call, initial chunk.Stream) (output, error) {
 
 // statefulStreams makes one task of two streams, whose ordinals run on from the first to the second.
 func statefulStreams(initial, input chunk.Stream) dispatcher {
-	return func(_ context.Context, start func(...abi.Stream) (*task, error)) error {
-		t, err := start(abi.StreamInitial, abi.StreamInput)
+	return func(_ context.Context, start func(...wire.Stream) (*task, error)) error {
+		t, err := start(wire.StreamInitial, wire.StreamInput)
 		if err != nil {
 			return err
 		}
@@ -71,29 +72,29 @@ func statefulStreams(initial, input chunk.Stream) dispatcher {
 			})
 		}
 		if initial == nil {
-			t.inputs[abi.StreamInitial].Finish(nil)
-		} else if err := t.feed(abi.StreamInitial, following(initial)); err != nil {
-			t.inputs[abi.StreamInput].Finish(err)
+			t.inputs[wire.StreamInitial].Finish(nil)
+		} else if err := t.feed(wire.StreamInitial, following(initial)); err != nil {
+			t.inputs[wire.StreamInput].Finish(err)
 			return err
 		}
-		return t.feed(abi.StreamInput, following(input))
+		return t.feed(wire.StreamInput, following(input))
 	}
 }
 
 // streamOrder is the order in which a stateful function reads its streams.
-var streamOrder = []abi.Stream{abi.StreamInitial, abi.StreamInput, abi.StreamTimers}
+var streamOrder = []wire.Stream{wire.StreamInitial, wire.StreamInput, wire.StreamTimers}
 
 func statefulContract(r *guestRun) contract {
 	c := r.call
 	calls := &stateCalls{call: c, batch: c.planner.batch.Batch, stopping: r.ctx}
 	if c.request.Initial == nil {
-		r.cursors[abi.StreamInitial].pull = nil
+		r.cursors[wire.StreamInitial].pull = nil
 	}
 	if c.spec.Timers {
-		r.cursors[abi.StreamTimers].pull = func() (*chunk.Chunk, error) { return dueTimers(r) }
+		r.cursors[wire.StreamTimers].pull = func() (*chunk.Chunk, error) { return dueTimers(r) }
 	}
 	// unfinished finds a stream that comes before another and has not ended.
-	unfinished := func(before abi.Stream) error {
+	unfinished := func(before wire.Stream) error {
 		for _, stream := range streamOrder {
 			if stream == before {
 				break
@@ -107,7 +108,7 @@ func statefulContract(r *guestRun) contract {
 	rows := anyRows(r)
 	return contract{
 		state: calls,
-		asked: func(stream abi.Stream) error {
+		asked: func(stream wire.Stream) error {
 			if calls.use(nil); r.cursors[stream].pull == nil {
 				return nil
 			}
@@ -118,7 +119,7 @@ func statefulContract(r *guestRun) contract {
 			return nil
 		},
 		emitted: func(e transfer.Emission) error {
-			if r.cursors[abi.StreamInitial].pull != nil {
+			if r.cursors[wire.StreamInitial].pull != nil {
 				return c.broke("it emitted rows for its initial state")
 			}
 			return rows.emitted(e)
@@ -133,10 +134,10 @@ func dueTimers(r *guestRun) (*chunk.Chunk, error) {
 	switch {
 	case p.State.Drain:
 		clock = math.MaxInt64
-	case p.State.mode() == abi.EventTime:
+	case p.State.mode() == wire.EventTime:
 		clock = p.batch.Watermark
 	}
-	if clock == abi.NoClock || p.State.HoldTimers {
+	if clock == wire.NoClock || p.State.HoldTimers {
 		return nil, nil
 	}
 	times, keys, err := p.batch.Due(clock, p.limits.Rows, p.limits.Bytes)

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // A stateful_init function is a stateful one that first sees the rows of an initial state.
@@ -22,7 +23,7 @@ func planStatefulInit(p *planner, calls []*call) (output, error) {
 	f := p.readFlow("initial state", p.InitialState)
 	key, err := f.declaredKey(c, p.GroupBy)
 	if err == nil {
-		c.request.Initial, err = f.rows(c, abi.StreamInitial, c.spec.Initial)
+		c.request.Initial, err = f.rows(c, wire.StreamInitial, c.spec.Initial)
 	}
 	if err != nil {
 		return output{}, err

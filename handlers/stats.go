@@ -18,9 +18,9 @@ type Stats struct {
 	LateRows int64
 	// InitialStateIgnored says that there was initial state, but that this is not the first micro-batch.
 	InitialStateIgnored bool
-	// GuestTime is the time charged to all guests, and GuestPeakBytes the largest memory of any one.
-	GuestTime      time.Duration
-	GuestPeakBytes int64
+	// GuestTime is the time charged to all guests, and PeakMemory the largest memory of any one.
+	GuestTime  time.Duration
+	PeakMemory int64
 }
 
 type counters struct {
@@ -37,6 +37,6 @@ func (c *counters) addUsage(u guest.Usage) {
 func (c *counters) snapshot() Stats {
 	return Stats{
 		RowsIn: c.rowsIn.Load(), RowsOut: c.rowsOut.Load(), Batches: c.batches.Load(), Groups: c.groups.Load(),
-		LateRows: c.lateRows.Load(), GuestTime: time.Duration(c.guestTime.Load()), GuestPeakBytes: c.guestPeak.Load(),
+		LateRows: c.lateRows.Load(), GuestTime: time.Duration(c.guestTime.Load()), PeakMemory: c.guestPeak.Load(),
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/chunk"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // task is the input and output of one run of a guest.
@@ -25,7 +25,7 @@ type task struct {
 const taskBatches = 8
 
 // dispatcher shares a call's input out among tasks. It finishes each queue of each task it starts.
-type dispatcher func(ctx context.Context, start func(...abi.Stream) (*task, error)) error
+type dispatcher func(ctx context.Context, start func(...wire.Stream) (*task, error)) error
 
 // stopGrace is how long a guest has to return by itself, and so keep its instance, once it is told to stop.
 const stopGrace = 20 * time.Millisecond
@@ -74,7 +74,7 @@ type workers struct {
 	running       sync.WaitGroup
 }
 
-func (w *workers) start(streams ...abi.Stream) (*task, error) {
+func (w *workers) start(streams ...wire.Stream) (*task, error) {
 	if err := w.ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -140,7 +140,7 @@ func (w *workers) run(s *session, t *task) error {
 }
 
 // feed gives a whole stream to one of a task's queues. The stream stops when the guest returns.
-func (t *task) feed(stream abi.Stream, in chunk.Stream) error {
+func (t *task) feed(stream wire.Stream, in chunk.Stream) error {
 	q := t.inputs[stream]
 	err := chunk.Guard(func() error { return in(t.ctx, func(c *chunk.Chunk) error { return q.Put(t.ctx, c, nil) }) })
 	q.Finish(err)

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/guest"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -82,7 +82,7 @@ func TestFaults(t *testing.T) {
 
 func TestFail(t *testing.T) {
 	eachEngine(t, func(t *testing.T, config runtime.Config) {
-		for kind, code := range map[uint32]runtime.Code{abi.FailError: runtime.ErrFunction, abi.FailPanic: runtime.ErrPanic} {
+		for kind, code := range map[uint32]runtime.Code{wire.FailError: runtime.ErrFunction, wire.FailPanic: runtime.ErrPanic} {
 			in := start(t, config, runtime.Limits{}, wat{run: `
 				(memory.fill (i32.const 8192) (i32.const 120) (i32.const 9000)) (i32.store8 (i32.const 8193) (i32.const 255))
 				(call $fail (local.get $arg) (i64.const 0x100000007) (i32.const 8192) (i32.const 9000))`})
@@ -107,13 +107,13 @@ func TestHostCalls(t *testing.T) {
 			t.Fatalf("bind gave %d, %v", reply, err)
 		}
 		h := &host{
-			next: func(s abi.Stream, group uint64) (uint32, error) {
-				if s != abi.StreamRight || group != math.MaxUint64-1 {
+			next: func(s wire.Stream, group uint64) (uint32, error) {
+				if s != wire.StreamRight || group != math.MaxUint64-1 {
 					t.Errorf("next got %d, %d", s, group)
 				}
 				return 0x20000, nil
 			},
-			read: func(_ abi.Stream, at uint32) error { in.Memory()[at] = 41; return nil },
+			read: func(_ wire.Stream, at uint32) error { in.Memory()[at] = 41; return nil },
 			emit: func(at uint32) (uint32, error) { return at + 1, nil },
 		}
 		must(t, in.Run(t.Context(), h, 0))

@@ -36,7 +36,7 @@ func heldRuntime(t *testing.T) (*Runtime, heldEngine) {
 		t.Fatal(err)
 	}
 	held := heldEngine{real, make(chan struct{}, 10), make(chan struct{})}
-	rt, err := New(Config{Compiles: 2, Engine: engine.Choose("held", func() (engine.Engine, error) { return held, nil })})
+	rt, err := New(Config{CompileConcurrency: 2, Engine: engine.Choose("held", func() (engine.Engine, error) { return held, nil })})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/guest"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -133,13 +133,13 @@ func result(in guest.Instance) int32 {
 
 // host is a guest.Host made of functions.
 type host struct {
-	next  func(abi.Stream, uint64) (uint32, error)
-	read  func(abi.Stream, uint32) error
+	next  func(wire.Stream, uint64) (uint32, error)
+	read  func(wire.Stream, uint32) error
 	emit  func(uint32) (uint32, error)
 	state guest.State
 }
 
-func (h *host) Next(s abi.Stream, group uint64) (uint32, error) { return h.next(s, group) }
-func (h *host) Read(s abi.Stream, at uint32) error              { return h.read(s, at) }
-func (h *host) Emit(at uint32) (uint32, error)                  { return h.emit(at) }
-func (h *host) State() guest.State                              { return h.state }
+func (h *host) Next(s wire.Stream, group uint64) (uint32, error) { return h.next(s, group) }
+func (h *host) Read(s wire.Stream, at uint32) error              { return h.read(s, at) }
+func (h *host) Emit(at uint32) (uint32, error)                   { return h.emit(at) }
+func (h *host) State() guest.State                               { return h.state }

@@ -4,11 +4,11 @@ import (
 	"log/slog"
 	"math"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/engine"
 	"github.com/wasmudf/wasmudf/internal/guest"
 	"github.com/wasmudf/wasmudf/internal/wasi"
 	"github.com/wasmudf/wasmudf/internal/wasm"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // maxMessage bounds the text that a guest fails with.
@@ -52,12 +52,12 @@ func (in *instance) answer(f wasm.Import, s *engine.Stack) (err error) {
 	case wasm.ImportGrow:
 		result = in.grow(uint32(s[0]))
 	case wasm.ImportNext:
-		result, err = in.next(abi.Stream(s[0]), s[1])
+		result, err = in.next(wire.Stream(s[0]), s[1])
 	case wasm.ImportRead:
-		err = in.read(abi.Stream(s[0]), uint32(s[1]))
+		err = in.read(wire.Stream(s[0]), uint32(s[1]))
 	case wasm.ImportEmit:
 		if in.host == nil {
-			return errorf(ErrContract, "the guest called emit outside %s", abi.ExportRun)
+			return errorf(ErrContract, "the guest called emit outside %s", wire.ExportRun)
 		}
 		result, err = in.host.Emit(uint32(s[0]))
 	case wasm.ImportFail:
@@ -114,12 +114,12 @@ func (in *instance) grow(pages uint32) uint32 {
 // ownMaximum is the size that the module itself holds its memory to.
 func (in *instance) ownMaximum() int64 { return int64(in.module.program.info.MaxPages) * wasm.PageSize }
 
-func (in *instance) next(stream abi.Stream, group uint64) (uint32, error) {
+func (in *instance) next(stream wire.Stream, group uint64) (uint32, error) {
 	in.configNext = false
 	switch {
-	case stream > abi.StreamConfig:
+	case stream > wire.StreamConfig:
 		return 0, errorf(ErrContract, "the guest called next on stream %d, which does not exist", stream)
-	case stream == abi.StreamConfig:
+	case stream == wire.StreamConfig:
 		in.configNext = len(in.module.config) > 0
 		return uint32(len(in.module.config)), nil
 	case in.host == nil:
@@ -128,15 +128,15 @@ func (in *instance) next(stream abi.Stream, group uint64) (uint32, error) {
 	return in.host.Next(stream, group)
 }
 
-func (in *instance) read(stream abi.Stream, at uint32) error {
-	if stream < abi.StreamConfig && in.host != nil && !in.configNext {
+func (in *instance) read(stream wire.Stream, at uint32) error {
+	if stream < wire.StreamConfig && in.host != nil && !in.configNext {
 		return in.host.Read(stream, at)
 	}
-	if stream != abi.StreamConfig || !in.configNext {
+	if stream != wire.StreamConfig || !in.configNext {
 		return errorf(ErrContract, "the guest called read on stream %d, where next has no block waiting", stream)
 	}
-	if at%abi.Alignment != 0 {
-		return errorf(ErrContract, "the guest gave read the address %d, which is not a multiple of %d", at, abi.Alignment)
+	if at%wire.Alignment != 0 {
+		return errorf(ErrContract, "the guest gave read the address %d, which is not a multiple of %d", at, wire.Alignment)
 	}
 	in.configNext = false
 	to, err := in.argument(wasm.ImportRead, uint64(at), uint64(len(in.module.config)))
@@ -151,8 +151,8 @@ func (in *instance) fail(kind uint32, place int64, at, size uint64) error {
 	}
 	e := &Error{Code: ErrFunction, Message: clip(text, maxMessage)}
 	switch kind {
-	case abi.FailError:
-	case abi.FailPanic:
+	case wire.FailError:
+	case wire.FailPanic:
 		e.Code = ErrPanic
 	default:
 		return errorf(ErrContract, "the guest called fail with the unknown kind %d", int32(kind))

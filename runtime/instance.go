@@ -7,10 +7,10 @@ import (
 	"io"
 	"time"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/engine"
 	"github.com/wasmudf/wasmudf/internal/guest"
 	"github.com/wasmudf/wasmudf/internal/wasm"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // instance is a guest.Instance to handlers, an engine.Host to the engine and a wasi.System to WASI.
@@ -118,7 +118,7 @@ func (in *instance) lend(fresh bool) {
 func (in *instance) manifest(ctx context.Context) ([]byte, error) {
 	at, err := in.enter(ctx, nil, wasm.EntryManifest, 0)
 	if err != nil {
-		return nil, during(abi.ExportManifest, err)
+		return nil, during(wire.ExportManifest, err)
 	}
 	if header, ok := in.view(at, 8); ok && at != 0 {
 		if data, ok := in.view(binary.LittleEndian.Uint32(header), binary.LittleEndian.Uint32(header[4:])); ok {
@@ -126,7 +126,7 @@ func (in *instance) manifest(ctx context.Context) ([]byte, error) {
 		}
 	}
 	return nil, in.module.tenant.countFault(
-		errorf(ErrModule, "%s returned an address that is null or outside the guest's memory", abi.ExportManifest))
+		errorf(ErrModule, "%s returned an address that is null or outside the guest's memory", wire.ExportManifest))
 }
 
 // during names the phase in the error of a call that has no function or row to name.
@@ -150,7 +150,7 @@ func (in *instance) Run(ctx context.Context, host guest.Host, handle uint32) err
 	if err == nil && status != 0 {
 		in.failed = true
 		return in.module.tenant.countFault(
-			errorf(ErrContract, "%s returned %d, and must return 0 or call fail", abi.ExportRun, int32(status)))
+			errorf(ErrContract, "%s returned %d, and must return 0 or call fail", wire.ExportRun, int32(status)))
 	}
 	return err
 }

@@ -34,9 +34,9 @@ type Limits struct {
 	TotalMemory int64
 	// Instances is how many instances may live at once, idle ones too. The default is 256.
 	Instances int
-	// Calls is how many guests may run at once. The others take turns. The default is half of
+	// Concurrency is how many guests may run at once. The others take turns. The default is half of
 	// GOMAXPROCS and at least 1, which leaves processors for other tenants.
-	Calls int
+	Concurrency int
 	// Spill is the bytes that the tenant's runs may hold in temporary files. The default is 64 GiB.
 	Spill int64
 	// Storage is the bytes of keys and values that the tenant may have in one state store. The default
@@ -51,7 +51,7 @@ func (l Limits) withDefaults() (Limits, error) {
 		notNegative("Limits.Memory", l.Memory), notNegative("Limits.Timeout", l.Timeout),
 		notNegative("Limits.Steps", l.Steps), notNegative("Limits.TotalTime", l.TotalTime),
 		notNegative("Limits.Output", l.Output), notNegative("Limits.TotalMemory", l.TotalMemory),
-		notNegative("Limits.Instances", l.Instances), notNegative("Limits.Calls", l.Calls),
+		notNegative("Limits.Instances", l.Instances), notNegative("Limits.Concurrency", l.Concurrency),
 		notNegative("Limits.Spill", l.Spill), notNegative("Limits.Storage", l.Storage), notNegative("Limits.Log", l.Log))
 	if err != nil {
 		return l, err
@@ -63,7 +63,7 @@ func (l Limits) withDefaults() (Limits, error) {
 	l.Output = cmp.Or(l.Output, 4<<30)
 	l.TotalMemory = cmp.Or(l.TotalMemory, max(4<<30, 4*l.Memory))
 	l.Instances = cmp.Or(l.Instances, 256)
-	l.Calls = cmp.Or(l.Calls, max(1, goruntime.GOMAXPROCS(0)/2))
+	l.Concurrency = cmp.Or(l.Concurrency, max(1, goruntime.GOMAXPROCS(0)/2))
 	l.Spill = cmp.Or(l.Spill, 64<<30)
 	l.Storage = cmp.Or(l.Storage, 64<<30)
 	l.Log = cmp.Or(l.Log, 1<<20)

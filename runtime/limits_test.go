@@ -32,8 +32,8 @@ func TestNegativeLimits(t *testing.T) {
 		_, err := rt.Tenant("a", limits)
 		wantError(t, err, runtime.ErrUsage, "Limits."+field.Name+" is negative")
 	}
-	_, err := runtime.New(runtime.Config{Calls: -1})
-	wantError(t, err, runtime.ErrUsage, "Config.Calls")
+	_, err := runtime.New(runtime.Config{Concurrency: -1})
+	wantError(t, err, runtime.ErrUsage, "Config.Concurrency")
 	_, err = runtime.New(runtime.Config{IdleTimeout: -1})
 	wantError(t, err, runtime.ErrUsage, "Config.IdleTimeout")
 }

@@ -33,14 +33,14 @@ type Config struct {
 	CacheDir string
 	// CacheBytes bounds that cache. The entries used longest ago go first. The default is 1 GiB.
 	CacheBytes int64
-	// Compiles is how many modules may be compiled at once, at most one for each tenant. The default
+	// CompileConcurrency is how many modules may be compiled at once, at most one for each tenant. The default
 	// is half of GOMAXPROCS, and at least 2.
-	Compiles int
+	CompileConcurrency int
 	// Logger gets what guests log and print, after each call returns. If it is nil, that is dropped.
 	Logger *slog.Logger
-	// Calls is how many guests may run at once, over all tenants. The others take turns. The
+	// Concurrency is how many guests may run at once, over all tenants. The others take turns. The
 	// default is GOMAXPROCS. Whatever it is, at most 4,096 calls are in progress, waiting ones too.
-	Calls int
+	Concurrency int
 	// IdleTimeout is how long an unused instance is kept. The default is a minute.
 	IdleTimeout time.Duration
 	// Profile, if set, gets samples of where guests spend their time: the names of the innermost functions,
@@ -63,11 +63,11 @@ type Runtime struct {
 
 // New starts a runtime.
 func New(config Config) (*Runtime, error) {
-	if err := cmp.Or(notNegative("Config.Calls", config.Calls), notNegative("Config.IdleTimeout", config.IdleTimeout)); err != nil {
+	if err := cmp.Or(notNegative("Config.Concurrency", config.Concurrency), notNegative("Config.IdleTimeout", config.IdleTimeout)); err != nil {
 		return nil, err
 	}
-	if config.CacheBytes < 0 || config.Compiles < 0 {
-		return nil, errorf(ErrUsage, "Config.CacheBytes or Config.Compiles is negative")
+	if config.CacheBytes < 0 || config.CompileConcurrency < 0 {
+		return nil, errorf(ErrUsage, "Config.CacheBytes or Config.CompileConcurrency is negative")
 	}
 	var disk *cache.Cache
 	if config.CacheDir != "" {
@@ -91,13 +91,13 @@ func New(config Config) (*Runtime, error) {
 	return &Runtime{
 		logger:      config.Logger,
 		profile:     config.Profile,
-		slots:       slots{free: cmp.Or(config.Calls, goruntime.GOMAXPROCS(0))},
+		slots:       slots{free: cmp.Or(config.Concurrency, goruntime.GOMAXPROCS(0))},
 		idleTimeout: cmp.Or(config.IdleTimeout, time.Minute),
 		programs: &programs{
 			engine:   e,
 			disk:     disk,
 			producer: fmt.Sprintf("rewrite %d, %s", wasm.Version, e.ID()),
-			gate:     newCompileGate(cmp.Or(config.Compiles, max(goruntime.GOMAXPROCS(0)/2, 2))),
+			gate:     newCompileGate(cmp.Or(config.CompileConcurrency, max(goruntime.GOMAXPROCS(0)/2, 2))),
 			byKey:    map[cache.Key]*program{},
 		},
 		tenants: map[string]*Tenant{},

@@ -124,7 +124,7 @@ func TestCloseFreesReservedInstances(t *testing.T) {
 
 func TestLongCallsShareOneSlot(t *testing.T) {
 	eachEngine(t, func(t *testing.T, config runtime.Config) {
-		config.Calls = 1
+		config.Concurrency = 1
 		rt := newRuntime(t, config)
 		for i, endless := range []string{`(loop (br 0))`, `(call $sleep (i64.const -1))`, `(loop (call $print (i32.const 1)) (br 0))`} {
 			bin := wat{run: `(if (local.get $arg) (then ` + endless + `))`}.bin(t)
@@ -159,7 +159,7 @@ func TestLongCallsShareOneSlot(t *testing.T) {
 
 func TestPauseGivesUpTheSlot(t *testing.T) {
 	eachEngine(t, func(t *testing.T, config runtime.Config) {
-		mod := load(t, newTenant(t, config, runtime.Limits{Calls: 1}), wat{run: emit + emit}.bin(t))
+		mod := load(t, newTenant(t, config, runtime.Limits{Concurrency: 1}), wat{run: emit + emit}.bin(t))
 		var running atomic.Int32
 		var calls, paused sync.WaitGroup
 		paused.Add(8)

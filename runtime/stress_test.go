@@ -17,7 +17,7 @@ import (
 func TestCloseAmidEverything(t *testing.T) {
 	bin := wat{run: `(drop (memory.grow (i32.const 8))) (call $sleep (i64.const 1000)) (if (local.get $arg) (then unreachable))`}.bin(t)
 	eachEngine(t, func(t *testing.T, config runtime.Config) {
-		config.IdleTimeout, config.Calls = 200*time.Microsecond, 2
+		config.IdleTimeout, config.Concurrency = 200*time.Microsecond, 2
 		rt := newRuntime(t, config)
 		for round := range 30 {
 			tenant := addTenant(t, rt, fmt.Sprint(round), runtime.Limits{Instances: 3, TotalMemory: 14 << 20})

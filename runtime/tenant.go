@@ -43,7 +43,7 @@ type Tenant struct {
 
 func newTenant(r *Runtime, name string, limits Limits) *Tenant {
 	t := &Tenant{
-		runtime: r, name: name, limits: limits, share: share{free: limits.Calls}, logs: logBudget{limit: limits.Log},
+		runtime: r, name: name, limits: limits, share: share{free: limits.Concurrency}, logs: logBudget{limit: limits.Log},
 		modules: map[*Module]struct{}{}, faults: map[Code]int64{},
 	}
 	t.lifetime, t.end = context.WithCancel(context.Background())

@@ -45,7 +45,7 @@ func serve(ctx context.Context, engine, path string) error {
 		return err
 	}
 	defer func() { _ = rt.Close() }()
-	tenant, err := rt.Tenant("bench", runtime.Limits{Calls: maxWorkers})
+	tenant, err := rt.Tenant("bench", runtime.Limits{Concurrency: maxWorkers})
 	if err != nil {
 		return err
 	}

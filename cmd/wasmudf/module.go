@@ -49,7 +49,7 @@ func (s *sandbox) limits() runtime.Limits {
 	const vast = 1 << 60
 	return runtime.Limits{
 		Memory: int64(s.memory), Timeout: time.Duration(s.timeout),
-		TotalTime: vast, Output: vast, TotalMemory: vast, Spill: vast, Storage: vast, Instances: 4096, Calls: 4096,
+		TotalTime: vast, Output: vast, TotalMemory: vast, Spill: vast, Storage: vast, Instances: 4096, Concurrency: 4096,
 	}
 }
 

@@ -97,7 +97,7 @@ func (a *app) run(ctx context.Context, f *runFlags) (err error) {
 			RowsIn: s.RowsIn, RowsOut: s.RowsOut, Batches: s.Batches, Groups: s.Groups, LateRows: s.LateRows,
 			LoadSeconds:  (mod.compileTime + bindTime).Seconds(),
 			RunSeconds:   (time.Since(start) - bindTime).Seconds(),
-			GuestSeconds: s.GuestTime.Seconds(), GuestPeakBytes: s.GuestPeakBytes,
+			GuestSeconds: s.GuestTime.Seconds(), GuestPeakBytes: s.PeakMemory,
 		}
 	})
 }

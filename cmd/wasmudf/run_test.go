@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 const (
@@ -96,7 +97,7 @@ func TestMisbehavingGuests(t *testing.T) {
 func TestBadUsage(t *testing.T) {
 	t.Parallel()
 	module := built(t, goGuest)
-	newer := tempFile(t, "newer.wasm", strings.ReplaceAll(contentOf(t, module), abi.ImportModule, "wasmudf_v9"))
+	newer := tempFile(t, "newer.wasm", strings.ReplaceAll(contentOf(t, module), wire.ImportModule, "wasmudf_v9"))
 	input := tempFile(t, "in.jsonl", `{"a":1,"tags":["x"],"word":"ten"}`)
 	with := func(flags ...string) []string { return append([]string{"run", module, input}, flags...) }
 	for want, args := range map[string][]string{

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // version is set by the linker, for the archives of a release.
@@ -34,5 +34,5 @@ func describeVersion() string {
 		engines = "wasmtime and wazero"
 	}
 	return fmt.Sprintf("%s, ABI %d, with %s, built by %s for %s/%s",
-		number, abi.Version, engines, goruntime.Version(), goruntime.GOOS, goruntime.GOARCH)
+		number, wire.Version, engines, goruntime.Version(), goruntime.GOOS, goruntime.GOARCH)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/handlers"
 	"github.com/wasmudf/wasmudf/internal/testkit"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -21,11 +22,11 @@ const (
 	statefulInit = `"eval_type":"stateful_init","initial":` + longRows + `,` + keyedRows + `,` + variables
 )
 
-func next(stream abi.Stream, group int) string {
+func next(stream wire.Stream, group int) string {
 	return fmt.Sprintf(`(drop (call $next (i32.const %d) (i64.const %d)))`, stream, group)
 }
 
-func read(stream abi.Stream, at int) string {
+func read(stream wire.Stream, at int) string {
 	return fmt.Sprintf(`(call $read (i32.const %d) (i32.const %d))`, stream, at)
 }
 
@@ -95,7 +96,7 @@ func TestBadState(t *testing.T) {
 		{name: "value outside memory", guest: guest{run: statePut(0, 0, -1)}, want: "outside its memory"},
 		{name: "unknown variable", guest: guest{run: statePut(3, 0, 8)}, want: "variable 3, but declares 3"},
 		{name: "negative variable", guest: guest{run: statePut(-1, 0, 8)}, want: "variable 4294967295"},
-		{name: "group not delivered", guest: guest{run: put(65536+abi.BatchFirstGroup, 2) + statePut(0, 0, 8)}, want: "state of group 2"},
+		{name: "group not delivered", guest: guest{run: put(65536+wire.BatchFirstGroup, 2) + statePut(0, 0, 8)}, want: "state of group 2"},
 		{name: "group left behind", guest: guest{run: `(call $drain)` + statePut(0, 0, 8)}, want: "not in the batch that it got last"},
 		{name: "scan of a value", want: "scanned the variable n",
 			guest: guest{run: `(drop (call $state_scan (call $first_group) (i32.const 0) (i32.const 0) (i32.const 0) (i32.const 512) (i32.const 64)))`}},

@@ -7,6 +7,7 @@ import (
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/handlers"
 	"github.com/wasmudf/wasmudf/internal/testkit"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -111,7 +112,7 @@ func TestOutputLimit(t *testing.T) {
 	const flood = `(call $take) (loop (call $give (global.get $rows)) (br 0))`
 	testFaults(t, runtime.ErrOutput, runtime.Limits{Output: 4 << 10}, []fault{
 		{name: "map", guest: guest{declares: `"eval_type":"map_iter","input":` + longRows + `,"result":` + longRows, run: flood}, want: "4096 bytes"},
-		{name: "table", guest: guest{declares: takes(abi.Table, outRows), run: put(emitAt+abi.EmitParents, freeAt) + flood}, want: "4096 bytes"},
+		{name: "table", guest: guest{declares: takes(abi.Table, outRows), run: put(emitAt+wire.EmitParents, freeAt) + flood}, want: "4096 bytes"},
 		{name: "groups", guest: guest{declares: groupedMap, run: flood}, plan: byKey, want: "4096 bytes"},
 		{name: "after the last batch", plan: byKey, want: "4096 bytes", guest: guest{declares: groupedMap,
 			run: `(call $take) (loop (br_if 0 (call $next (i32.const 0) (i64.const 0))))` + flood}},

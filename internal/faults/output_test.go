@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -65,15 +66,15 @@ func TestBadArrays(t *testing.T) {
 		{name: "null values", guest: spoils(long, point(1, 0)), want: "pointer to its values is null"},
 		{name: "values one byte short", guest: spoils(long, point(1, 2<<16-23)), want: "its values (24 bytes at 0x1ffe9)"},
 		{name: "bitmap outside memory", guest: spoils(long, point(0, -1)), want: "its validity bitmap"},
-		{name: "negative length", guest: spoils(long, set(abi.ArrayLength, -1)), want: "its length is -1"},
-		{name: "length that would wrap", guest: spoils(long, set(abi.ArrayLength, 1<<61+3)), want: "its length is 2305843009213693955"},
-		{name: "negative offset", guest: spoils(long, set(abi.ArrayOffset, -1)), want: "its offset -1"},
-		{name: "offset that would wrap", guest: spoils(long, set(abi.ArrayOffset, 1<<29)), want: "outside the guest's memory"},
-		{name: "surplus buffer", guest: spoils(long, set(abi.ArrayBufferCount, 3)), want: "it has 3 buffers, but int64 has 2"},
-		{name: "dictionary", guest: spoils(long, set(abi.ArrayDictionary, freeAt)), want: "it has a dictionary"},
-		{name: "nulls without a bitmap", guest: spoils(long, set(abi.ArrayNullCount, 1)), want: "null count is 1, but its validity bitmap has 0"},
-		{name: "uncounted null", column: "holes", guest: spoils(long, set(abi.ArrayNullCount, 0)), want: "null count is 0, but its validity bitmap has 1"},
-		{name: "more nulls than rows", guest: spoils(long, set(abi.ArrayNullCount, 4)), want: "null count is 4, for 3 rows"},
+		{name: "negative length", guest: spoils(long, set(wire.ArrayLength, -1)), want: "its length is -1"},
+		{name: "length that would wrap", guest: spoils(long, set(wire.ArrayLength, 1<<61+3)), want: "its length is 2305843009213693955"},
+		{name: "negative offset", guest: spoils(long, set(wire.ArrayOffset, -1)), want: "its offset -1"},
+		{name: "offset that would wrap", guest: spoils(long, set(wire.ArrayOffset, 1<<29)), want: "outside the guest's memory"},
+		{name: "surplus buffer", guest: spoils(long, set(wire.ArrayBufferCount, 3)), want: "it has 3 buffers, but int64 has 2"},
+		{name: "dictionary", guest: spoils(long, set(wire.ArrayDictionary, freeAt)), want: "it has a dictionary"},
+		{name: "nulls without a bitmap", guest: spoils(long, set(wire.ArrayNullCount, 1)), want: "null count is 1, but its validity bitmap has 0"},
+		{name: "uncounted null", column: "holes", guest: spoils(long, set(wire.ArrayNullCount, 0)), want: "null count is 0, but its validity bitmap has 1"},
+		{name: "more nulls than rows", guest: spoils(long, set(wire.ArrayNullCount, 4)), want: "null count is 4, for 3 rows"},
 		{name: "negative string offset", column: "text", guest: spoils(text, poke(1, 0, -1)), want: "offset 0 is -1"},
 		{name: "falling offsets", column: "text", guest: spoils(text, poke(1, 2, 0)), want: "offset 2 is 0"},
 		{name: "string past the end", column: "text", guest: spoils(text, poke(1, 3, 1<<20)), want: "outside the guest's memory"},
@@ -98,29 +99,29 @@ func TestWrongRows(t *testing.T) {
 	table := func(change string) guest {
 		return guest{declares: takes(abi.Table, outRows), run: `(call $take)` + change + `(call $give (global.get $rows))`}
 	}
-	parents := func(list ...int) string { return put(emitAt+abi.EmitParents, freeAt) + put(freeAt, list...) }
+	parents := func(list ...int) string { return put(emitAt+wire.EmitParents, freeAt) + put(freeAt, list...) }
 	rowErrors := func(words ...int) string {
-		return put(emitAt+abi.EmitErrorCount, len(words)/3, freeAt) + put(freeAt, words...)
+		return put(emitAt+wire.EmitErrorCount, len(words)/3, freeAt) + put(freeAt, words...)
 	}
 	testFaults(t, runtime.ErrContract, runtime.Limits{}, []fault{
-		{name: "0 rows for 3", guest: spoils(long, set(abi.ArrayLength, 0)), want: "gave 0 for 3"},
-		{name: "2 rows for 3", guest: spoils(long, set(abi.ArrayLength, 2)), want: "gave 2 for 3"},
-		{name: "4 rows for 3", guest: spoils(long, set(abi.ArrayLength, 4)), want: "gave 4 for 3"},
+		{name: "0 rows for 3", guest: spoils(long, set(wire.ArrayLength, 0)), want: "gave 0 for 3"},
+		{name: "2 rows for 3", guest: spoils(long, set(wire.ArrayLength, 2)), want: "gave 2 for 3"},
+		{name: "4 rows for 3", guest: spoils(long, set(wire.ArrayLength, 4)), want: "gave 4 for 3"},
 		{name: "surplus column", guest: maps(`{"format":"+s","children":[` + long + `,{"name":"k","format":"l"}]}`), want: "it has 2 children, but struct<v: int64> has 1"},
 		{name: "null in a non-null column", guest: maps(holes), want: "null in a non-nullable field"},
 		{name: "null from a non-null aggregate", column: "holes", want: "declared non-nullable, but it emitted 1 null",
-			guest: aggregate(set(abi.ArrayOffset, 1) + set(abi.ArrayLength, 1))},
-		{name: "no value for a group", guest: aggregate(set(abi.ArrayLength, 0)), want: "1 missing"},
-		{name: "2 values for a group", guest: aggregate(set(abi.ArrayLength, 2)), want: "1 too many"},
+			guest: aggregate(set(wire.ArrayOffset, 1) + set(wire.ArrayLength, 1))},
+		{name: "no value for a group", guest: aggregate(set(wire.ArrayLength, 0)), want: "1 missing"},
+		{name: "2 values for a group", guest: aggregate(set(wire.ArrayLength, 2)), want: "1 too many"},
 		{name: "no parents", guest: table(""), want: "without parents"},
-		{name: "parents outside memory", guest: table(put(emitAt+abi.EmitParents, 2<<16-8)), want: "its parents (12 bytes"},
+		{name: "parents outside memory", guest: table(put(emitAt+wire.EmitParents, 2<<16-8)), want: "its parents (12 bytes"},
 		{name: "falling parents", guest: table(parents(0, 2, 1)), want: "but 1 follows 2"},
 		{name: "parent past the batch", guest: table(parents(0, 1, 3)), want: "but 3 follows 1"},
 		{name: "row error with a value", guest: spoils(long, rowErrors(0, 256, 4)), want: "both a value and an error"},
 		{name: "row error past the rows", guest: spoils(long, rowErrors(3, 256, 4)), want: "within its 3 rows, but index 3"},
 		{name: "row error twice", column: "holes", guest: spoils(long, rowErrors(1, 256, 4, 1, 256, 4)), want: "index 1 follows 1"},
 		{name: "row error's text outside memory", column: "holes", guest: spoils(long, rowErrors(1, -2, 4)), want: "its row error's text"},
-		{name: "countless row errors", guest: spoils(long, put(emitAt+abi.EmitErrorCount, -1, freeAt)), want: "its row errors (51539607540 bytes"},
+		{name: "countless row errors", guest: spoils(long, put(emitAt+wire.EmitErrorCount, -1, freeAt)), want: "its row errors (51539607540 bytes"},
 	})
 }
 
@@ -129,14 +130,14 @@ func TestAmplification(t *testing.T) {
 	const formatAt, listAt = 1024, 2048
 	// schema binds to a struct at freeAt, whose children are at the given addresses.
 	schema := func(extra string, children ...int) guest {
-		return guest{declares: takes(abi.Scalar, anyType), bind: put(replyAt+abi.ReplyResult, freeAt) + put(formatAt, '+'|'s'<<8) +
-			put(freeAt, formatAt) + put(freeAt+abi.SchemaChildCount, len(children), 0, listAt) + put(listAt, children...) + extra}
+		return guest{declares: takes(abi.Scalar, anyType), bind: put(replyAt+wire.ReplyResult, freeAt) + put(formatAt, '+'|'s'<<8) +
+			put(freeAt, formatAt) + put(freeAt+wire.SchemaChildCount, len(children), 0, listAt) + put(listAt, children...) + extra}
 	}
 	// Each of 40 levels names the next twice, for 2^40 fields.
 	var doubling string
 	for level := range 40 {
 		at := 8192 + 64*level
-		doubling += put(at, formatAt) + put(at+abi.SchemaChildCount, 2, 0, at+48) + put(at+48, at+64, at+64)
+		doubling += put(at, formatAt) + put(at+wire.SchemaChildCount, 2, 0, at+48) + put(at+48, at+64, at+64)
 	}
 	doubling += put(8192+64*40, formatAt)
 
@@ -149,8 +150,8 @@ func TestAmplification(t *testing.T) {
 	}
 	aliased := guest{
 		declares: takes(abi.Scalar, `{"format":"+s","children":[`+strings.Join(fields, ",")+`]}`),
-		run: `(call $take)` + aliases + set(abi.ArrayLength, 4096) + put(320, 4096) +
-			put(320+abi.ArrayBufferCount, 1, 0, 40, 0, listAt, freeAt) + `(call $give (i32.const 320))`,
+		run: `(call $take)` + aliases + set(wire.ArrayLength, 4096) + put(320, 4096) +
+			put(320+wire.ArrayBufferCount, 1, 0, 40, 0, listAt, freeAt) + `(call $give (i32.const 320))`,
 	}
 	const tooMuch = "more data than the guest's memory can hold"
 	testFaults(t, runtime.ErrContract, runtime.Limits{Memory: 1 << 20}, []fault{

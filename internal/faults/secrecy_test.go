@@ -16,6 +16,7 @@ import (
 	"github.com/wasmudf/wasmudf/handlers"
 	"github.com/wasmudf/wasmudf/internal/testkit"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -261,7 +262,7 @@ func TestHiddenKeysAndConstants(t *testing.T) {
 // A bit is too small to hold a marker, so this compares digests of the guest's memory.
 func TestHiddenBits(t *testing.T) {
 	g := guest{declares: takes(abi.GroupedAggIter, long), extra: search, run: `(call $take) (i64.store (i32.const 512) (call $digest))` +
-		put(320, 1) + put(320+abi.ArrayBufferCount, 2, 0, 0, 0, 1024) + put(1024, 0, freeAt) + `(call $give (i32.const 320)) (call $drain)`}
+		put(320, 1) + put(320+wire.ArrayBufferCount, 2, 0, 0, 0, 1024) + put(1024, 0, freeAt) + `(call $give (i32.const 320)) (call $drain)`}
 	testkit.EachEngine(t, func(t *testing.T, engine string) {
 		f := funcOf(t, load(t, testkit.Tenant(t, engine, runtime.Limits{}), g.assemble(t)), "f")
 		for _, plan := range []handlers.Plan{{}, byKey, {GroupBy: []string{"k"}, KeyOrder: handlers.Sorted}} {

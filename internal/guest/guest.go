@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // Ref is embedded in runtime.Func, where it adds no exported name, so that Of can see through it.
@@ -110,8 +111,8 @@ type Usage struct {
 //
 // The runtime itself answers fail, log and the configuration stream.
 type Host interface {
-	Next(stream abi.Stream, group uint64) (size uint32, err error)
-	Read(stream abi.Stream, at uint32) error
+	Next(stream wire.Stream, group uint64) (size uint32, err error)
+	Read(stream wire.Stream, at uint32) error
 	Emit(at uint32) (answer uint32, err error)
 	// State returns nil if the call may not use state or timers.
 	State() State

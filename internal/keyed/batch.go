@@ -11,6 +11,7 @@ import (
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/kv"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -18,7 +19,7 @@ import (
 type Options struct {
 	Key       []arrow.Field
 	Variables []abi.Variable
-	TimeMode  abi.TimeMode
+	TimeMode  wire.TimeMode
 	// ProcessingTime is in milliseconds.
 	ProcessingTime int64
 	// BatchID is the one after the last if nil.
@@ -32,7 +33,7 @@ type Options struct {
 type Batch struct {
 	// First says that nothing has been committed before, and Replay that this batch id has.
 	First, Replay bool
-	// Watermark is the clock of event time. Rows at or before LateWatermark are late. Either may be abi.NoClock.
+	// Watermark is the clock of event time. Rows at or before LateWatermark are late. Either may be wire.NoClock.
 	Watermark, LateWatermark int64
 
 	options   Options
@@ -49,7 +50,7 @@ type Batch struct {
 // Begin checks a micro-batch against what is stored. The caller closes the result.
 func Begin(store kv.Store, namespace kv.Namespace, options Options) (*Batch, error) {
 	for _, v := range options.Variables {
-		if v.TTLMillis > 0 && options.TimeMode != abi.ProcessingTime {
+		if v.TTLMillis > 0 && options.TimeMode != wire.ProcessingTime {
 			return nil, &runtime.Error{Code: runtime.ErrUsage, Message: fmt.Sprintf("the variable %s has a TTL, so the run needs a processing time", v.Name)}
 		}
 	}
@@ -102,7 +103,7 @@ func (b *Batch) begin() (err error) {
 
 func clock(millis *int64) int64 {
 	if millis == nil {
-		return abi.NoClock
+		return wire.NoClock
 	}
 	return *millis
 }
@@ -110,7 +111,7 @@ func clock(millis *int64) int64 {
 // ID is the micro-batch's batch id.
 func (b *Batch) ID() int64 { return b.meta.BatchID }
 
-// Prepare ends the micro-batch. watermark is what its rows imply, or abi.NoClock.
+// Prepare ends the micro-batch. watermark is what its rows imply, or wire.NoClock.
 func (b *Batch) Prepare(ctx context.Context, watermark int64) error {
 	b.meta.LateWatermark = b.meta.Watermark
 	if watermark > b.Watermark {

@@ -13,6 +13,7 @@ import (
 	"github.com/wasmudf/wasmudf/internal/kv"
 	"github.com/wasmudf/wasmudf/internal/stateval"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -31,7 +32,7 @@ type meta struct {
 	Bytes int64 `json:"bytes"`
 }
 
-var timeModes = map[abi.TimeMode]string{abi.NoTime: "none", abi.ProcessingTime: "processing", abi.EventTime: "event"}
+var timeModes = map[wire.TimeMode]string{wire.NoTime: "none", wire.ProcessingTime: "processing", wire.EventTime: "event"}
 
 type variable struct {
 	Name string           `json:"name"`

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/kv"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -21,11 +22,11 @@ func step(t *testing.T, pack []byte, now int64, work func(*Batch) error) ([]byte
 		t.Fatal(err)
 	}
 	variables := []abi.Variable{{Name: "v", Kind: abi.ValueVariable, Value: abi.Field{Format: "C"}, TTLMillis: 100}}
-	b, err := Begin(store, packed, Options{Variables: variables, TimeMode: abi.ProcessingTime, ProcessingTime: now, Limit: 1 << 20})
+	b, err := Begin(store, packed, Options{Variables: variables, TimeMode: wire.ProcessingTime, ProcessingTime: now, Limit: 1 << 20})
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = errors.Join(b.Purge(t.Context()), work(b), b.Prepare(t.Context(), abi.NoClock), b.Commit())
+	err = errors.Join(b.Purge(t.Context()), work(b), b.Prepare(t.Context(), wire.NoClock), b.Commit())
 	b.Close()
 	pack, wake, packErr := Pack(store, packed)
 	if err := errors.Join(err, packErr); err != nil {

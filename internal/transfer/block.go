@@ -6,8 +6,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // Block is something that a guest reads with next and read.
@@ -17,7 +17,7 @@ type Block interface{ lay(w *writer) }
 func Size(b Block) int {
 	var w writer
 	b.lay(&w)
-	return w.align(abi.Alignment)
+	return w.align(wire.Alignment)
 }
 
 // Write lays a block out at an aligned address, where memory has Size(b) bytes for it.
@@ -48,9 +48,9 @@ func (w *writer) record(size int) int {
 
 // buffer reserves a padded buffer. The caller fills all of out, which is nil while measuring.
 func (w *writer) buffer(size int) (at int, out []byte) {
-	at = w.align(abi.Alignment)
+	at = w.align(wire.Alignment)
 	w.at += max(size, 1)
-	if w.align(abi.Alignment); w.memory == nil {
+	if w.align(wire.Alignment); w.memory == nil {
 		return at, nil
 	}
 	clear(w.memory[at+size : w.at])
@@ -86,24 +86,24 @@ func (w *writer) text(s string) int {
 }
 
 func (w *writer) schema(f arrow.Field) int {
-	at := w.record(abi.SchemaSize)
-	w.put32(at+abi.SchemaFormat, w.text(types.Format(f.Type)))
-	w.put32(at+abi.SchemaName, w.text(f.Name))
+	at := w.record(wire.SchemaSize)
+	w.put32(at+wire.SchemaFormat, w.text(types.Format(f.Type)))
+	w.put32(at+wire.SchemaName, w.text(f.Name))
 	if f.HasMetadata() {
-		w.put32(at+abi.SchemaMetadata, w.text(packMetadata(f.Metadata)))
+		w.put32(at+wire.SchemaMetadata, w.text(packMetadata(f.Metadata)))
 	}
 	var flags int64
 	if f.Nullable {
-		flags |= abi.SchemaFlagNullable
+		flags |= wire.SchemaFlagNullable
 	}
 	if m, ok := f.Type.(*arrow.MapType); ok && m.KeysSorted {
-		flags |= abi.SchemaFlagKeysSorted
+		flags |= wire.SchemaFlagKeysSorted
 	}
-	w.put64(at+abi.SchemaFlags, flags)
+	w.put64(at+wire.SchemaFlags, flags)
 	children := types.Children(f.Type)
 	list := w.record(4 * len(children))
-	w.put64(at+abi.SchemaChildCount, int64(len(children)))
-	w.put32(at+abi.SchemaChildren, list)
+	w.put64(at+wire.SchemaChildCount, int64(len(children)))
+	w.put32(at+wire.SchemaChildren, list)
 	for i, child := range children {
 		w.put32(list+4*i, w.schema(child))
 	}
@@ -130,30 +130,30 @@ type Request struct {
 	Input, Right, Initial, Key *arrow.StructType
 	// Constants have one row each, and have been through Scrub.
 	Constants                 []arrow.ArrayData
-	TimeMode                  abi.TimeMode
+	TimeMode                  wire.TimeMode
 	ProcessingTime, Watermark int64
 }
 
 func (r *Request) lay(w *writer) {
-	at := w.sized(abi.RequestSize)
-	w.put32(at+abi.RequestFunction, r.Function)
+	at := w.sized(wire.RequestSize)
+	w.put32(at+wire.RequestFunction, r.Function)
 	if r.FailFast {
-		w.put32(at+abi.RequestFlags, abi.RequestFlagFailFast)
+		w.put32(at+wire.RequestFlags, wire.RequestFlagFailFast)
 	}
-	w.put32(at+abi.RequestBatchRows, r.BatchRows)
-	w.put32(at+abi.RequestBatchBytes, r.BatchBytes)
-	w.put32(at+abi.RequestTimeMode, int(r.TimeMode))
-	w.put64(at+abi.RequestMemoryLimit, r.MemoryLimit)
+	w.put32(at+wire.RequestBatchRows, r.BatchRows)
+	w.put32(at+wire.RequestBatchBytes, r.BatchBytes)
+	w.put32(at+wire.RequestTimeMode, int(r.TimeMode))
+	w.put64(at+wire.RequestMemoryLimit, r.MemoryLimit)
 	for i, t := range []*arrow.StructType{r.Input, r.Right, r.Initial, r.Key} {
 		if t != nil {
-			w.put32(at+abi.RequestInput+4*i, w.schema(arrow.Field{Type: t}))
+			w.put32(at+wire.RequestInput+4*i, w.schema(arrow.Field{Type: t}))
 		}
 	}
 	if len(r.Constants) > 0 {
-		w.put32(at+abi.RequestConstants, w.columns(r.Constants, 1))
+		w.put32(at+wire.RequestConstants, w.columns(r.Constants, 1))
 	}
-	w.put64(at+abi.RequestProcessingTime, r.ProcessingTime)
-	w.put64(at+abi.RequestWatermark, r.Watermark)
+	w.put64(at+wire.RequestProcessingTime, r.ProcessingTime)
+	w.put64(at+wire.RequestWatermark, r.Watermark)
 }
 
 // Batch is a Batch of the ABI. Its arrays have been through Scrub.
@@ -168,20 +168,20 @@ type Batch struct {
 }
 
 func (b *Batch) lay(w *writer) {
-	at := w.sized(abi.BatchSize)
-	w.put32(at+abi.BatchRows, w.columns(b.Columns, b.Rows))
+	at := w.sized(wire.BatchSize)
+	w.put32(at+wire.BatchRows, w.columns(b.Columns, b.Rows))
 	if len(b.Ends) == 0 {
-		w.put64(at+abi.BatchFirstRow, b.FirstRow)
+		w.put64(at+wire.BatchFirstRow, b.FirstRow)
 		return
 	}
 	if b.Open {
-		w.put32(at+abi.BatchFlags, abi.BatchFlagUnfinished)
+		w.put32(at+wire.BatchFlags, wire.BatchFlagUnfinished)
 	}
-	w.put32(at+abi.BatchGroupCount, len(b.Ends))
-	w.put64(at+abi.BatchFirstGroup, int64(b.FirstGroup))
-	w.put32(at+abi.BatchGroupStarts, w.words(b.Starts))
-	w.put32(at+abi.BatchGroupEnds, w.words(b.Ends))
+	w.put32(at+wire.BatchGroupCount, len(b.Ends))
+	w.put64(at+wire.BatchFirstGroup, int64(b.FirstGroup))
+	w.put32(at+wire.BatchGroupStarts, w.words(b.Starts))
+	w.put32(at+wire.BatchGroupEnds, w.words(b.Ends))
 	if len(b.Keys) > 0 {
-		w.put32(at+abi.BatchKeys, w.columns(b.Keys, len(b.Ends)))
+		w.put32(at+wire.BatchKeys, w.columns(b.Keys, len(b.Ends)))
 	}
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/testkit"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // base is where the tests lay out a block: the first aligned address that is not null.
-const base = abi.Alignment
+const base = wire.Alignment
 
 // laidOut returns a guest's memory that ends with a block at base.
 func laidOut(b Block) []byte {
@@ -31,12 +31,12 @@ type emit struct {
 }
 
 func (e emit) lay(w *writer) {
-	at := w.sized(abi.EmitSize)
-	w.put32(at+abi.EmitRows, w.array(e.rows, 0, e.rows.Len()))
+	at := w.sized(wire.EmitSize)
+	w.put32(at+wire.EmitRows, w.array(e.rows, 0, e.rows.Len()))
 	if !e.extras {
 		return
 	}
-	w.put32(at+abi.EmitParents, w.words(make([]uint32, e.rows.Len())))
+	w.put32(at+wire.EmitParents, w.words(make([]uint32, e.rows.Len())))
 	text := uint32(w.text("bad"))
 	var rowErrors []uint32
 	for row := range e.rows.Len() {
@@ -44,16 +44,16 @@ func (e emit) lay(w *writer) {
 			rowErrors = append(rowErrors, uint32(row), text, 3)
 		}
 	}
-	w.put32(at+abi.EmitErrorCount, len(rowErrors)/3)
-	w.put32(at+abi.EmitErrors, w.words(rowErrors))
+	w.put32(at+wire.EmitErrorCount, len(rowErrors)/3)
+	w.put32(at+wire.EmitErrors, w.words(rowErrors))
 }
 
 // reply is a BindReply with a result field.
 type reply arrow.Field
 
 func (r reply) lay(w *writer) {
-	at := w.sized(abi.ReplySize)
-	w.put32(at+abi.ReplyResult, w.schema(arrow.Field(r)))
+	at := w.sized(wire.ReplySize)
+	w.put32(at+wire.ReplyResult, w.schema(arrow.Field(r)))
 }
 
 // plainArray draws up to 20 rows of a plain type, which the seed alone decides.

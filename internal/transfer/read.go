@@ -10,9 +10,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/validate"
+	"github.com/wasmudf/wasmudf/internal/wire"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -121,20 +121,20 @@ type RowError struct {
 func ReadEmit(mem memory.Allocator, guest []byte, at uint32, t arrow.DataType, budget int64) (_ Emission, err error) {
 	defer func() { err = brief(err) }()
 	r := reader{memory: guest, mem: mem, budget: budget}
-	var emit [abi.EmitSize]byte
+	var emit [wire.EmitSize]byte
 	if err := r.sized("Emit", at, emit[:]); err != nil {
 		return Emission{}, err
 	}
-	rows, err := r.array(u32(emit[:], abi.EmitRows), t, 0, whole)
+	rows, err := r.array(u32(emit[:], wire.EmitRows), t, 0, whole)
 	if err != nil {
 		return Emission{}, err
 	}
 	e := Emission{Rows: rows}
-	if e.Parents, err = r.parents(u32(emit[:], abi.EmitParents), rows.Len()); err == nil {
+	if e.Parents, err = r.parents(u32(emit[:], wire.EmitParents), rows.Len()); err == nil {
 		err = check(rows)
 	}
 	if err == nil {
-		e.Errors, err = r.rowErrors(u32(emit[:], abi.EmitErrors), u32(emit[:], abi.EmitErrorCount), rows)
+		e.Errors, err = r.rowErrors(u32(emit[:], wire.EmitErrors), u32(emit[:], wire.EmitErrorCount), rows)
 	}
 	if err != nil {
 		rows.Release()
@@ -171,12 +171,12 @@ func (r *reader) parents(at uint32, rows int) ([]uint32, error) {
 const maxMessage = 4096
 
 func (r *reader) rowErrors(at, count uint32, rows arrow.ArrayData) ([]RowError, error) {
-	raw, err := r.view("row errors", at, 0, abi.RowErrorSize*int64(count))
+	raw, err := r.view("row errors", at, 0, wire.RowErrorSize*int64(count))
 	if err != nil {
 		return nil, err
 	}
 	var list []RowError
-	for last := -1; len(raw) > 0; raw = raw[abi.RowErrorSize:] {
+	for last := -1; len(raw) > 0; raw = raw[wire.RowErrorSize:] {
 		row := int(u32(raw, 0))
 		if row <= last || row >= rows.Len() {
 			return nil, fmt.Errorf("its row errors must ascend within its %d rows, but index %d follows %d", rows.Len(), row, last)
@@ -186,7 +186,7 @@ func (r *reader) rowErrors(at, count uint32, rows arrow.ArrayData) ([]RowError, 
 		}
 		text, err := r.view("row error's text", u32(raw, 4), 0, int64(min(u32(raw, 8), maxMessage)))
 		if err == nil {
-			err = r.charge(int64(len(text)) + abi.RowErrorSize)
+			err = r.charge(int64(len(text)) + wire.RowErrorSize)
 		}
 		if err != nil {
 			return nil, err

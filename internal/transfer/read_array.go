@@ -7,9 +7,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // whole, as a row count, asks for all of an array's rows.
@@ -24,12 +24,12 @@ type source struct {
 }
 
 func (r *reader) header(at uint32, t arrow.DataType, children int, start, rows int64) (s source, err error) {
-	raw, err := r.view("ArrowArray", at, 0, abi.ArraySize)
+	raw, err := r.view("ArrowArray", at, 0, wire.ArraySize)
 	if err != nil {
 		return s, err
 	}
-	s.length, s.nulls = i64(raw, abi.ArrayLength), i64(raw, abi.ArrayNullCount)
-	offset := i64(raw, abi.ArrayOffset)
+	s.length, s.nulls = i64(raw, wire.ArrayLength), i64(raw, wire.ArrayNullCount)
+	offset := i64(raw, wire.ArrayOffset)
 	if rows == whole {
 		rows = s.length
 	}
@@ -40,20 +40,20 @@ func (r *reader) header(at uint32, t arrow.DataType, children int, start, rows i
 		return s, fmt.Errorf("it has %d rows, but its parent needs %d", s.length, start+rows)
 	case s.nulls < -1 || s.nulls > s.length:
 		return s, fmt.Errorf("its null count is %d, for %d rows", s.nulls, s.length)
-	case i64(raw, abi.ArrayChildCount) != int64(children):
-		return s, fmt.Errorf("it has %d children, but %s has %d", i64(raw, abi.ArrayChildCount), types.Name(t), children)
-	case i64(raw, abi.ArrayBufferCount) != int64(bufferCount(t)):
-		return s, fmt.Errorf("it has %d buffers, but %s has %d", i64(raw, abi.ArrayBufferCount), types.Name(t), bufferCount(t))
-	case u32(raw, abi.ArrayDictionary) != 0:
+	case i64(raw, wire.ArrayChildCount) != int64(children):
+		return s, fmt.Errorf("it has %d children, but %s has %d", i64(raw, wire.ArrayChildCount), types.Name(t), children)
+	case i64(raw, wire.ArrayBufferCount) != int64(bufferCount(t)):
+		return s, fmt.Errorf("it has %d buffers, but %s has %d", i64(raw, wire.ArrayBufferCount), types.Name(t), bufferCount(t))
+	case u32(raw, wire.ArrayDictionary) != 0:
 		return s, fmt.Errorf("it has a dictionary, but %s has none", types.Name(t))
 	}
 	if s.rows = rows; rows > 0 {
 		s.first = offset + start
 	}
-	if s.buffers, err = r.view("buffer list", u32(raw, abi.ArrayBuffers), 0, 4*int64(bufferCount(t))); err != nil {
+	if s.buffers, err = r.view("buffer list", u32(raw, wire.ArrayBuffers), 0, 4*int64(bufferCount(t))); err != nil {
 		return s, err
 	}
-	s.children, err = r.view("child list", u32(raw, abi.ArrayChildren), 0, 4*int64(children))
+	s.children, err = r.view("child list", u32(raw, wire.ArrayChildren), 0, 4*int64(children))
 	return s, err
 }
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // maxSchemaBytes bounds a result schema, counting what is shared each time that it is named.
@@ -18,32 +18,32 @@ const maxSchemaBytes = 16 << 20
 // ReadReply reads the BindReply at an address, with its result field if wantResult is set.
 func ReadReply(guest []byte, at uint32, wantResult bool) (handle uint32, result arrow.Field, err error) {
 	r := reader{memory: guest, budget: maxSchemaBytes}
-	var reply [abi.ReplySize]byte
+	var reply [wire.ReplySize]byte
 	if err = r.sized("BindReply", at, reply[:]); err == nil && wantResult {
-		result, err = r.field(u32(reply[:], abi.ReplyResult), 0)
+		result, err = r.field(u32(reply[:], wire.ReplyResult), 0)
 	}
 	if errors.Is(err, errBudget) {
 		err = fmt.Errorf("its result schema is larger than %d MiB", maxSchemaBytes>>20)
 	}
-	return u32(reply[:], abi.ReplyHandle), result, brief(err)
+	return u32(reply[:], wire.ReplyHandle), result, brief(err)
 }
 
 func (r *reader) field(at uint32, depth int) (f arrow.Field, err error) {
 	if depth > types.MaxDepth+1 {
 		return f, fmt.Errorf("its result type nests more than %d deep", types.MaxDepth)
 	}
-	raw, err := r.view("ArrowSchema", at, 0, abi.SchemaSize)
+	raw, err := r.view("ArrowSchema", at, 0, wire.SchemaSize)
 	if err != nil {
 		return f, err
 	}
-	count := i64(raw, abi.SchemaChildCount)
-	if count < 0 || count > maxSchemaBytes || u32(raw, abi.SchemaDictionary) != 0 {
+	count := i64(raw, wire.SchemaChildCount)
+	if count < 0 || count > maxSchemaBytes || u32(raw, wire.SchemaDictionary) != 0 {
 		return f, errors.New("its result schema has a dictionary or an impossible number of children")
 	}
-	if err = r.charge(abi.SchemaSize * (count + 1)); err != nil {
+	if err = r.charge(wire.SchemaSize * (count + 1)); err != nil {
 		return f, err
 	}
-	list, err := r.view("child list", u32(raw, abi.SchemaChildren), 0, 4*count)
+	list, err := r.view("child list", u32(raw, wire.SchemaChildren), 0, 4*count)
 	if err != nil {
 		return f, err
 	}
@@ -53,22 +53,22 @@ func (r *reader) field(at uint32, depth int) (f arrow.Field, err error) {
 			return f, err
 		}
 	}
-	format, err := r.text(u32(raw, abi.SchemaFormat))
+	format, err := r.text(u32(raw, wire.SchemaFormat))
 	if err != nil {
 		return f, err
 	}
-	if f.Name, err = r.text(u32(raw, abi.SchemaName)); err != nil {
+	if f.Name, err = r.text(u32(raw, wire.SchemaName)); err != nil {
 		return f, err
 	}
 	if f.Type, err = types.FromFormat(format, children); err != nil {
 		return f, fmt.Errorf("field %q: %w", f.Name, err)
 	}
-	flags := i64(raw, abi.SchemaFlags)
-	f.Nullable = flags&abi.SchemaFlagNullable != 0 || f.Type.ID() == arrow.NULL
+	flags := i64(raw, wire.SchemaFlags)
+	f.Nullable = flags&wire.SchemaFlagNullable != 0 || f.Type.ID() == arrow.NULL
 	if m, ok := f.Type.(*arrow.MapType); ok {
-		m.KeysSorted = flags&abi.SchemaFlagKeysSorted != 0
+		m.KeysSorted = flags&wire.SchemaFlagKeysSorted != 0
 	}
-	f.Metadata, err = r.metadata(u32(raw, abi.SchemaMetadata))
+	f.Metadata, err = r.metadata(u32(raw, wire.SchemaMetadata))
 	return f, err
 }
 

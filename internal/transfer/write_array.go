@@ -7,9 +7,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/arrays"
 	"github.com/wasmudf/wasmudf/internal/types"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // Scrub returns a plain array in a form that shows a guest nothing behind its nulls. Writing
@@ -83,14 +83,14 @@ func bufferCount(t arrow.DataType) int {
 
 // header writes an ArrowArray, and returns where its buffer and child pointers go.
 func (w *writer) header(rows, nulls, buffers, children int) (at, bufferList, childList int) {
-	at = w.record(abi.ArraySize + 4*(buffers+children))
-	bufferList, childList = at+abi.ArraySize, at+abi.ArraySize+4*buffers
-	w.put64(at+abi.ArrayLength, int64(rows))
-	w.put64(at+abi.ArrayNullCount, int64(nulls))
-	w.put64(at+abi.ArrayBufferCount, int64(buffers))
-	w.put64(at+abi.ArrayChildCount, int64(children))
-	w.put32(at+abi.ArrayBuffers, bufferList)
-	w.put32(at+abi.ArrayChildren, childList)
+	at = w.record(wire.ArraySize + 4*(buffers+children))
+	bufferList, childList = at+wire.ArraySize, at+wire.ArraySize+4*buffers
+	w.put64(at+wire.ArrayLength, int64(rows))
+	w.put64(at+wire.ArrayNullCount, int64(nulls))
+	w.put64(at+wire.ArrayBufferCount, int64(buffers))
+	w.put64(at+wire.ArrayChildCount, int64(children))
+	w.put32(at+wire.ArrayBuffers, bufferList)
+	w.put32(at+wire.ArrayChildren, childList)
 	return at, bufferList, childList
 }
 

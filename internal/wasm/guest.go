@@ -7,28 +7,28 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/wasi"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // identify refuses a module that was not built as a guest of this host.
 func (m *module) identify() error {
 	for _, im := range m.imports {
 		digits, ours := strings.CutPrefix(im.module, "wasmudf_v")
-		if version, err := strconv.ParseUint(digits, 10, 32); ours && err == nil && version != abi.Version {
-			return fmt.Errorf("the module was built for ABI version %d, and this host speaks version %d", version, abi.Version)
+		if version, err := strconv.ParseUint(digits, 10, 32); ours && err == nil && version != wire.Version {
+			return fmt.Errorf("the module was built for ABI version %d, and this host speaks version %d", version, wire.Version)
 		}
 	}
-	_, guest := m.exports[abi.ExportManifest]
+	_, guest := m.exports[wire.ExportManifest]
 	_, start := m.exports["_start"]
-	_, initialize := m.exports[abi.ExportInitialize]
+	_, initialize := m.exports[wire.ExportInitialize]
 	switch command := start && !initialize; {
 	case command && !guest:
 		return errors.New("the module is a program and not a wasmudf guest: make one with `wasmudf build`")
 	case command:
 		return errors.New("the module has _start and no _initialize, as when Go builds without -buildmode=c-shared: use `wasmudf build`")
 	case !guest:
-		return fmt.Errorf("the module is not a wasmudf guest: it does not export %s; make one with `wasmudf build`", abi.ExportManifest)
+		return fmt.Errorf("the module is not a wasmudf guest: it does not export %s; make one with `wasmudf build`", wire.ExportManifest)
 	}
 	return nil
 }
@@ -36,9 +36,9 @@ func (m *module) identify() error {
 func (m *module) checkImports() error {
 	offered := Imports[addedImports:]
 	for _, im := range m.imports {
-		if im.module != abi.ImportModule && im.module != wasi.Module {
+		if im.module != wire.ImportModule && im.module != wasi.Module {
 			return fmt.Errorf("the module imports %.80q from %.80q, and a guest may import only from %s and %s",
-				im.name, im.module, abi.ImportModule, wasi.Module)
+				im.name, im.module, wire.ImportModule, wasi.Module)
 		}
 		i := slices.IndexFunc(offered, func(f HostFunc) bool { return f.Module == im.module && f.Name == im.name })
 		switch {
@@ -54,16 +54,16 @@ func (m *module) checkImports() error {
 }
 
 func (m *module) checkExports() (err error) {
-	if !m.has(sectionMemory) || m.exports[abi.ExportMemory] != (export{kindMemory, 0}) {
-		return fmt.Errorf("the module does not export its memory as %q", abi.ExportMemory)
+	if !m.has(sectionMemory) || m.exports[wire.ExportMemory] != (export{kindMemory, 0}) {
+		return fmt.Errorf("the module does not export its memory as %q", wire.ExportMemory)
 	}
 	for e := EntryManifest; int(e) < len(Entries); e++ {
 		if m.entries[e], err = m.exported(Entries[e].Name, Entries[e].Signature); err != nil {
 			return err
 		}
 	}
-	if _, ok := m.exports[abi.ExportInitialize]; ok {
-		f, err := m.exported(abi.ExportInitialize, Signature{})
+	if _, ok := m.exports[wire.ExportInitialize]; ok {
+		f, err := m.exported(wire.ExportInitialize, Signature{})
 		m.startup = append(m.startup, f)
 		return err
 	}

@@ -3,8 +3,8 @@ package wasm
 import (
 	"strings"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/wasi"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // Signature is a function's type, with a letter per value: i for i32, I for i64, and so on.
@@ -74,18 +74,18 @@ var Imports = func() []HostFunc {
 	funcs := []HostFunc{
 		ImportTick:        {meterModule, "tick", Signature{"i", "i"}},
 		ImportGrow:        {meterModule, "grow", Signature{"i", "i"}},
-		ImportNext:        {abi.ImportModule, "next", Signature{"iI", "i"}},
-		ImportRead:        {abi.ImportModule, "read", Signature{"ii", ""}},
-		ImportEmit:        {abi.ImportModule, "emit", Signature{"i", "i"}},
-		ImportFail:        {abi.ImportModule, "fail", Signature{"iIii", ""}},
-		ImportLog:         {abi.ImportModule, "log", Signature{"iii", ""}},
-		ImportStateGet:    {abi.ImportModule, "state_get", Signature{"Iiiiii", "i"}},
-		ImportStatePut:    {abi.ImportModule, "state_put", Signature{"Iiiiii", ""}},
-		ImportStateDelete: {abi.ImportModule, "state_delete", Signature{"Iiii", ""}},
-		ImportStateScan:   {abi.ImportModule, "state_scan", Signature{"Iiiiii", "i"}},
-		ImportTimerSet:    {abi.ImportModule, "timer_set", Signature{"II", ""}},
-		ImportTimerDelete: {abi.ImportModule, "timer_delete", Signature{"II", ""}},
-		ImportTimerList:   {abi.ImportModule, "timer_list", Signature{"Iii", "i"}},
+		ImportNext:        {wire.ImportModule, "next", Signature{"iI", "i"}},
+		ImportRead:        {wire.ImportModule, "read", Signature{"ii", ""}},
+		ImportEmit:        {wire.ImportModule, "emit", Signature{"i", "i"}},
+		ImportFail:        {wire.ImportModule, "fail", Signature{"iIii", ""}},
+		ImportLog:         {wire.ImportModule, "log", Signature{"iii", ""}},
+		ImportStateGet:    {wire.ImportModule, "state_get", Signature{"Iiiiii", "i"}},
+		ImportStatePut:    {wire.ImportModule, "state_put", Signature{"Iiiiii", ""}},
+		ImportStateDelete: {wire.ImportModule, "state_delete", Signature{"Iiii", ""}},
+		ImportStateScan:   {wire.ImportModule, "state_scan", Signature{"Iiiiii", "i"}},
+		ImportTimerSet:    {wire.ImportModule, "timer_set", Signature{"II", ""}},
+		ImportTimerDelete: {wire.ImportModule, "timer_delete", Signature{"II", ""}},
+		ImportTimerList:   {wire.ImportModule, "timer_list", Signature{"Iii", "i"}},
 	}
 	for _, f := range wasi.Funcs {
 		funcs = append(funcs, HostFunc{wasi.Module, f.Name, Signature{f.Params, f.Results}})
@@ -107,16 +107,16 @@ const (
 )
 
 // Entries lists the functions that every rewritten module exports. It also exports its memory as
-// abi.ExportMemory, its countdown as ExportCountdown, and nothing else.
+// wire.ExportMemory, its countdown as ExportCountdown, and nothing else.
 var Entries = [...]struct {
 	Name string
 	Signature
 }{
 	EntryStart:    {"wasmudf:start", Signature{}},
-	EntryManifest: {abi.ExportManifest, Signature{"", "i"}},
-	EntryBind:     {abi.ExportBind, Signature{"", "i"}},
-	EntryRun:      {abi.ExportRun, Signature{"ii", "i"}},
-	EntryClose:    {abi.ExportClose, Signature{"i", ""}},
+	EntryManifest: {wire.ExportManifest, Signature{"", "i"}},
+	EntryBind:     {wire.ExportBind, Signature{"", "i"}},
+	EntryRun:      {wire.ExportRun, Signature{"ii", "i"}},
+	EntryClose:    {wire.ExportClose, Signature{"i", ""}},
 }
 
 // ExportCountdown names the i32 global that counts steps down from zero.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/bytecodealliance/wasmtime-go/v48"
 
-	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // program turns any bytes into a valid guest, which may well never stop.
@@ -185,7 +185,7 @@ func runToEnd(t *testing.T, engine *wasmtime.Engine, bin []byte, fuel uint64, st
 		return end
 	}
 	if instance != nil { // a trap must leave the same memory too
-		end.memory = bytes.Clone(instance.GetExport(store, abi.ExportMemory).Memory().UnsafeData(store))
+		end.memory = bytes.Clone(instance.GetExport(store, wire.ExportMemory).Memory().UnsafeData(store))
 	}
 	return end
 }
@@ -194,7 +194,7 @@ func runToEnd(t *testing.T, engine *wasmtime.Engine, bin []byte, fuel uint64, st
 // ends. It reports whether the original did.
 func compareRuns(t *testing.T, engine *wasmtime.Engine, bin, rewritten []byte) (ended bool) {
 	run := Entries[EntryRun].Name
-	want := runToEnd(t, engine, bin, originalFuel, 0, abi.ExportInitialize, run)
+	want := runToEnd(t, engine, bin, originalFuel, 0, wire.ExportInitialize, run)
 	steps := stepsAllowed
 	if want.outOfFuel {
 		steps /= 20

@@ -1,6 +1,6 @@
 package wasm
 
-import "github.com/wasmudf/wasmudf/abi"
+import "github.com/wasmudf/wasmudf/internal/wire"
 
 // Version is part of the key of cached code. Raise it with any change to what Rewrite accepts or
 // returns.
@@ -169,7 +169,7 @@ func (r *rewriter) exportSection() (w writer) {
 	for e := EntryManifest; int(e) < len(Entries); e++ {
 		add(Entries[e].Name, kindFunc, moved(r.entries[e]))
 	}
-	add(abi.ExportMemory, kindMemory, 0)
+	add(wire.ExportMemory, kindMemory, 0)
 	add(ExportCountdown, kindGlobal, r.countdown)
 	return w
 }

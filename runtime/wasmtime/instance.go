@@ -10,9 +10,9 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/engine"
 	"github.com/wasmudf/wasmudf/internal/wasm"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // The shim's arrays must be as long as their counterparts, or this does not compile.
@@ -26,7 +26,7 @@ var exportNames = func() (names string) {
 	for _, e := range wasm.Entries {
 		names += e.Name + "\x00"
 	}
-	return names + abi.ExportMemory + "\x00" + wasm.ExportCountdown
+	return names + wire.ExportMemory + "\x00" + wasm.ExportCountdown
 }()
 
 type instance struct {

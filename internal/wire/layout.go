@@ -1,4 +1,4 @@
-package abi
+package wire
 
 // Field offsets and size of a BindRequest.
 const (

@@ -1,6 +1,6 @@
-// Package abi holds the contract between the wasmudf host and its guests: names, numbers, struct
-// layouts and the manifest. docs/abi.md gives the rules that go with them.
-package abi
+// Package wire holds the names, numbers and struct layouts of the ABI. docs/abi.md gives the rules
+// that go with them. They are not in package abi because the structs may grow.
+package wire
 
 // Version is the ABI version that this host speaks.
 const Version = 1
