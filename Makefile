@@ -59,7 +59,7 @@ test-release:
 # Adds new names and flags to the records in api/. Needs what test-rust and test-python do.
 api: export WASMUDF_RECORD = 1
 api:
-	go test -count=1 ./internal/api ./cmd/wasmudf -run 'Go$$|C$$|AsRecorded'
+	go test -count=1 ./internal/api ./cmd/wasmudf -run 'ABI$$|Go$$|C$$|AsRecorded'
 	$(RUST_API)
 	$(MAKE) test-python PYTEST=tests/test_api.py
 

@@ -60,6 +60,23 @@ func ExampleFrame() {
 	// {"a":7,"total":7,"user":"bob"}
 }
 
+// A cogrouped map gets the rows of each key from two inputs.
+func ExampleRun_cogroup() {
+	mod, done := exampleModule()
+	defer done()
+	schema := arrow.NewSchema([]arrow.Field{{Name: "id", Type: arrow.PrimitiveTypes.Int64}, {Name: "v", Type: arrow.PrimitiveTypes.Float64}}, nil)
+	booked := array.NewJSONReader(strings.NewReader(`{"id": 1, "v": 10} {"id": 2, "v": 5}`), schema)
+	paid := array.NewJSONReader(strings.NewReader(`{"id": 1, "v": 4} {"id": 1, "v": 6}`), schema)
+	printRows(orExit(handlers.Run(context.Background(), handlers.Plan{
+		Calls:   []handlers.Call{{Func: orExit(mod.Func("reconcile"))}},
+		GroupBy: []string{"id"},
+		Right:   paid,
+	}, booked)))
+	// Output:
+	// {"diff":0,"id":1,"left_rows":1,"right_rows":2}
+	// {"diff":5,"id":2,"left_rows":1,"right_rows":0}
+}
+
 func ExampleBind() {
 	mod, done := exampleModule()
 	defer done()

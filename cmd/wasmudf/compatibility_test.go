@@ -25,7 +25,7 @@ func TestTheCommandLineIsAsRecorded(t *testing.T) {
 					add("%s %s", flag, word)
 				}
 			} else {
-				add("%s takes %s", flag, f.Value.Type())
+				add("%s takes %s", flag, takes(f))
 			}
 			if f.Shorthand != "" {
 				add("%s is also -%s", flag, f.Shorthand)
@@ -44,6 +44,19 @@ func TestTheCommandLineIsAsRecorded(t *testing.T) {
 		add("exit status %d: %s", status, name)
 	}
 	api.Check(t, "cli.txt", lines)
+}
+
+// takes describes a flag's value as a script sees it, and not by the type that parses it.
+func takes(f *pflag.Flag) string {
+	switch {
+	case f.NoOptDefVal != "":
+		return "no value"
+	case f.Value.Type() == "stringSlice":
+		return "values, with commas or repeated"
+	case f.Value.Type() == "stringArray":
+		return "values, repeated"
+	}
+	return "a value"
 }
 
 // The module is the C conformance guest as it was compiled for the first release. It stands for

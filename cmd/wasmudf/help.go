@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/wasmudf/wasmudf/internal/files"
 	"github.com/wasmudf/wasmudf/internal/suggest"
 )
 
@@ -50,7 +51,20 @@ func (a *app) printHelp(cmd *cobra.Command, _ []string) {
 		fmt.Fprintf(&b, "\n%s:\n%s", title, sets[title].FlagUsagesWrapped(min(cmp.Or(terminalWidth(a.stdout), 100), 120)))
 	}
 	fmt.Fprintf(&b, "\nExamples:\n%s\n", cmd.Example)
-	_, _ = io.WriteString(a.stdout, b.String()) // there is nowhere else to say that it failed
+	_, a.helpErr = io.WriteString(files.Standard(a.stdout), b.String())
+}
+
+// addHelp adds cobra's help command, but makes an unknown topic an error.
+func addHelp(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Example = "  wasmudf help state dump"
+	help.Args = func(_ *cobra.Command, args []string) error {
+		if topic, rest, _ := root.Find(args); topic.HasSubCommands() {
+			return topic.ValidateArgs(rest)
+		}
+		return nil
+	}
 }
 
 func commands(cmd *cobra.Command) (listed []*cobra.Command) {

@@ -35,6 +35,8 @@ func TestSlipsGetAHint(t *testing.T) {
 	for line, want := range map[string]string{
 		"rnu":                    `no command "rnu" (did you mean "run"?)`,
 		"rnu m.wasm in.csv -f x": `no command "rnu" (did you mean "run"?)`,
+		"help rnu":               `(did you mean "run"?)`,
+		"help state dmup":        `(did you mean "dump"?)`,
 		"state dmup":             `(did you mean "dump"?)`,
 		"completion bahs":        `(did you mean "bash"?)`,
 		"run --groupby k":        `--groupby (did you mean "--group-by"?)`,
@@ -42,6 +44,14 @@ func TestSlipsGetAHint(t *testing.T) {
 		"run --\x1b[2J\xff":      `--\x1b[2J\xff; see`,
 	} {
 		wasmudf(t, "", strings.Fields(line)...).wantFailure(t, exitInput, want)
+	}
+}
+
+func TestHelpThatCannotBeWrittenFails(t *testing.T) {
+	reader, closed := io.Pipe()
+	check(t, reader.Close())
+	if status := run(t.Context(), []string{"run", "--help"}, nil, closed, io.Discard); status != exitClosedPipe {
+		t.Errorf("got status %d", status)
 	}
 }
 

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -53,6 +54,8 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	load           loader
+	// helpErr is the failure to print help, which cobra has no way to return.
+	helpErr error
 }
 
 func (a *app) execute(ctx context.Context, args []string) (status int) {
@@ -63,7 +66,8 @@ func (a *app) execute(ctx context.Context, args []string) (status int) {
 	}()
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
-	return a.report(ctx, root.ExecuteContext(ctx))
+	err := root.ExecuteContext(ctx)
+	return a.report(ctx, cmp.Or(err, a.helpErr))
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -85,8 +89,6 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetOut(files.Standard(a.stdout))
 	root.SetErr(a.stderr)
 	addCompletion(root)
-	root.InitDefaultHelpCmd()
-	help, _, _ := root.Find([]string{"help"})
-	help.Example = "  wasmudf help state dump"
+	addHelp(root)
 	return root
 }

@@ -4,6 +4,7 @@
 //
 // It drives the wasmudf command, which is the file named by the environment variable WASMUDF, or
 // else is found on PATH. The guest is built once for each test binary, and runs on wazero.
+// examples/events/sandbox_test.go is a whole test.
 package udftest
 
 import (
