@@ -114,6 +114,13 @@ func TestEmptyJSONLinesHaveNoRows(t *testing.T) {
 	}
 }
 
+func TestEmptyJSONLinesGetANote(t *testing.T) {
+	r, err := Open(t.Context(), "-", ReadOptions{Stdin: strings.NewReader(""), Format: JSONLines, Text: textfile.Options{Wants: []textfile.Want{{Name: "n"}}}})
+	check(t, err)
+	defer r.Release()
+	wantText(t, strings.Join(Notes(r), "; "), "standard input: it is empty, and is read as no rows")
+}
+
 func TestFormatFlagFixesTheTab(t *testing.T) {
 	path := tempFile(t, "v.tsv", []byte("a,b\n1,x\n"))
 	for format, want := range map[Format]string{"": `{"a":1,"b":"x"}`, TSV: `{"a,b":"1,x"}`} {

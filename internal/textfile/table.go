@@ -67,7 +67,9 @@ func open(text *text, syntax Syntax, options Options) (*Table, error) {
 	switch {
 	case err != nil:
 	case syntax == JSONLines, syntax == 0 && seen == JSONLines:
-		err = t.openJSON()
+		if err = t.openJSON(); t.rows == 0 {
+			t.note("it is empty, and is read as no rows") // a failed export looks the same
+		}
 	default:
 		if err = t.openCSV(syntax); err != nil && seen == JSONLines {
 			err = fmt.Errorf("%w; if the file is JSON Lines, give --input-format jsonl", err)
