@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/chunk"
 	"github.com/wasmudf/wasmudf/internal/keys"
 	"github.com/wasmudf/wasmudf/internal/regroup"
@@ -69,8 +70,11 @@ func (f *flow) declaredKey(c *call, names []string) (regroup.Key, error) {
 	c.request.Key = arrow.StructOf(fields...)
 	// A cast can join keys, as it does "01" and "1", so the function's view decides. A cast to text
 	// joins none, but would spoil a declared order and part the two zeros of a float.
-	for i := range key.By {
-		if !arrow.IsBinaryLike(fields[i].Type.ID()) {
+	// State is stored under the function's view, though, so there the zeros must part.
+	stored := c.spec.EvalType == abi.Stateful || c.spec.EvalType == abi.StatefulInit
+	for i, slot := range key.By {
+		from := f.fields[slot].Type.ID()
+		if !arrow.IsBinaryLike(fields[i].Type.ID()) || stored && (arrow.IsFloating(from) || from == arrow.FLOAT16) {
 			key.By[i] = key.Report[i]
 		}
 	}

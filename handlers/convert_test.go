@@ -75,3 +75,12 @@ func TestEncodedColumnsAreCheckedByTheirCast(t *testing.T) {
 		r.fails("gcd(v, 0)", handlers.Plan{}, input(dictionaryOf(f64), `[1, 1, 2.5]`), runtime.ErrInput, "...row 3...2.5...")
 	})
 }
+
+func TestStateOfFloatZerosTakenAsText(t *testing.T) {
+	eachEngine(t, func(r rig) {
+		plan := handlers.Plan{GroupBy: []string{"user"}, State: handlers.State{Store: state.Memory()}}
+		for _, zeros := range []string{`[0.0, -0.0, 0.0]`, `[-0.0, 0.0, 0.0]`} {
+			r.want("running_count()", plan, testkit.Slices(testkit.Batch(r, "user", r.array(f64, zeros)), 3), `user,count | "-0",1 | "0",2`)
+		}
+	})
+}

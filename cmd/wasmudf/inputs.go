@@ -44,7 +44,7 @@ func (a *app) openInputs(ctx context.Context, f *runFlags, lookup calls.Lookup, 
 		options := files.ReadOptions{Format: file.flags.format, Stdin: a.stdin, Text: file.flags.options, Meter: file.meter}
 		options.Text.Wants = file.wants
 		for _, name := range f.asText {
-			options.Text.Wants = append(options.Text.Wants, textfile.Want{Name: name, Type: arrow.BinaryTypes.String, Optional: true})
+			options.Text.Wants = append(options.Text.Wants, textfile.Want{Name: name, Type: arrow.BinaryTypes.String, AsText: true})
 		}
 		if *file.reader, err = files.Open(ctx, file.name, options); err != nil {
 			in.release()

@@ -169,6 +169,24 @@ func TestDictionariesInAnArrowFile(t *testing.T) {
 	}
 }
 
+func TestExtensionsKeepTheirNames(t *testing.T) {
+	for name, storage := range map[string]table{
+		"arrow.json":   column(t, arrow.BinaryTypes.LargeString, `["1"]`),
+		"arrow.opaque": column(t, codedStrings, `["a"]`),
+		"arrow.bool8":  column(t, arrow.PrimitiveTypes.Int8, `[1]`),
+	} {
+		field := storage.schema.Field(0)
+		field.Metadata = arrow.MetadataFrom(map[string]string{ipc.ExtensionTypeKeyName: name, ipc.ExtensionMetadataKeyName: ""})
+		schema := arrow.NewSchema([]arrow.Field{field}, nil)
+		in := table{schema, []arrow.RecordBatch{array.NewRecordBatch(schema, storage.batches[0].Columns(), 1)}}
+		for _, format := range binaryFormats {
+			got := mustRead(t, mustRead(t, writeIPC(t, ArrowStream, in)).encode(t, format))
+			wantText(t, got.schema.Field(0).Metadata.ToMap()[ipc.ExtensionTypeKeyName], name)
+			wantText(t, got.json(t), in.json(t))
+		}
+	}
+}
+
 func TestParquetRefusesAnInterval(t *testing.T) {
 	wantInputError(t, column(t, arrow.FixedWidthTypes.MonthInterval).write(io.Discard, Parquet), `column "v"`)
 }

@@ -31,7 +31,7 @@ var (
 	OutputFormats = append(slices.Clip(InputFormats), Table)
 )
 
-var extensions = map[string]Format{
+var formatsByExtension = map[string]Format{
 	".arrows": ArrowStream, ".stream": ArrowStream,
 	".arrow": ArrowFile, ".feather": ArrowFile,
 	".parquet": Parquet,
@@ -41,7 +41,7 @@ var extensions = map[string]Format{
 }
 
 // FormatOf returns the format that a path's extension stands for, or none.
-func FormatOf(path string) Format { return extensions[strings.ToLower(filepath.Ext(path))] }
+func FormatOf(path string) Format { return formatsByExtension[strings.ToLower(filepath.Ext(path))] }
 
 // Binary reports whether the format is unfit for a terminal.
 func (f Format) Binary() bool { return f == ArrowStream || f == ArrowFile || f == Parquet }

@@ -53,14 +53,17 @@ func appendJSON(out []byte, a arrow.Array, row int) []byte {
 		t := v.DataType().(*arrow.StructType)
 		return appendObject(out, v.NumField(), func(i int) string { return t.Field(i).Name }, v.Field, row)
 	case *array.Map:
-		if v.Keys().DataType().ID() == arrow.STRING {
+		// Keys and Items would ignore an offset of the entries.
+		entries := v.ListValues().(*array.Struct)
+		keys, items := entries.Field(0), entries.Field(1)
+		if isString(keys.DataType()) {
 			return appendItems(out, v, row, "{}", func(out []byte, i int) []byte {
-				return appendJSON(append(appendJSON(out, v.Keys(), i), ':'), v.Items(), i)
+				return appendJSON(append(appendJSON(out, keys, i), ':'), items, i)
 			})
 		}
 		return appendItems(out, v, row, "[]", func(out []byte, i int) []byte {
-			out = appendJSON(append(out, '['), v.Keys(), i)
-			return append(appendJSON(append(out, ','), v.Items(), i), ']')
+			out = appendJSON(append(out, '['), keys, i)
+			return append(appendJSON(append(out, ','), items, i), ']')
 		})
 	case array.ListLike:
 		return appendItems(out, v, row, "[]", func(out []byte, i int) []byte { return appendJSON(out, v.ListValues(), i) })
@@ -71,6 +74,19 @@ func appendJSON(out []byte, a arrow.Array, row int) []byte {
 		return out
 	}
 	return quoteJSON(out, start)
+}
+
+// isString reports whether a type is a string once decoded.
+func isString(t arrow.DataType) bool {
+	switch t := t.(type) {
+	case *arrow.DictionaryType:
+		return isString(t.ValueType)
+	case *arrow.RunEndEncodedType:
+		return isString(t.Encoded())
+	case arrow.BinaryDataType:
+		return t.IsUtf8()
+	}
+	return false
 }
 
 func appendItems(out []byte, list array.ListLike, row int, brackets string, item func([]byte, int) []byte) []byte {

@@ -177,10 +177,37 @@ func TestParquetRefusesValuesThatWouldWrap(t *testing.T) {
 	for want, in := range map[string]table{
 		"row 2": tableOf(t, "v", array.MakeFromData(huge)),
 		"row 3": column(t, arrow.FixedWidthTypes.Timestamp_s, `[1, 2]`, `[9223372036854775807]`),
+		"row 5": tableOf(t, "v", array.MakeFromData(arrays.FromValues(arrow.FixedWidthTypes.Date64, []int64{0, 0, 0, 0, -5000}))),
 		"row 1": column(t, arrow.ListOf(arrow.FixedWidthTypes.Time32s), `[[2147483647]]`),
 		"row 4": tableOf(t, "v", array.MakeFromData(lists)),
 	} {
 		wantInputError(t, in.write(io.Discard, Parquet), `cannot hold column "v"`, want)
+	}
+}
+
+func TestParquetKeepsRowsBeneathNullStructs(t *testing.T) {
+	type values struct {
+		leaf arrow.DataType
+		json string
+	}
+	cases := []values{{arrow.FixedSizeListOf(2, arrow.PrimitiveTypes.Int32), `[[1, 2], [3, 4], [5, 6], [7, 8]]`}}
+	for _, leaf := range []arrow.DataType{&arrow.Decimal128Type{Precision: 5}, &arrow.Decimal256Type{Precision: 50}, arrow.FixedWidthTypes.Float16} {
+		cases = append(cases, values{leaf, `[1, 2, 3, 4]`})
+	}
+	for _, c := range cases {
+		for _, nullable := range []bool{false, true} {
+			child := column(t, c.leaf, c.json).batches[0].Column(0).Data()
+			dt := arrow.StructOf(arrow.Field{Name: "a", Type: c.leaf, Nullable: nullable})
+			structs := array.NewData(dt, 4, []*memory.Buffer{memory.NewBufferBytes([]byte{0b1101})}, []arrow.ArrayData{child}, 1, 0)
+			offsets := memory.NewBufferBytes(arrays.Bytes([]int32{0, 3, 4}))
+			lists := array.NewData(arrow.ListOf(dt), 2, []*memory.Buffer{nil, offsets}, []arrow.ArrayData{structs}, 0, 0)
+			for _, data := range []arrow.ArrayData{structs, lists} {
+				in := tableOf(t, "v", array.MakeFromData(data))
+				got := mustRead(t, in.encode(t, Parquet))
+				wantText(t, got.types(), in.types())
+				wantText(t, got.json(t), in.json(t))
+			}
+		}
 	}
 }
 

@@ -105,16 +105,21 @@ func withFields(t arrow.DataType, fields []arrow.Field) arrow.DataType {
 	return arrow.ListOfField(fields[0])
 }
 
-// restore gives valid data that was read as a stand-in its own type.
-func restore(mem memory.Allocator, data arrow.ArrayData, want arrow.DataType) (arrow.ArrayData, error) {
+// restore gives valid data that was read as a stand-in its own type. structs are those directly around
+// it, whose rows it shares.
+func restore(mem memory.Allocator, data arrow.ArrayData, want arrow.DataType, structs ...arrow.ArrayData) (arrow.ArrayData, error) {
 	if arrow.TypeEqual(data.DataType(), want) {
 		data.Retain()
 		return data, nil
 	}
-	var children []arrow.ArrayData
+	var children, around []arrow.ArrayData
+	outer := append(slices.Clip(structs), data)
+	if arrays.Storage(want).ID() == arrow.STRUCT {
+		around = outer
+	}
 	defer func() { arrays.Release(children...) }()
 	for i, field := range types.Children(arrays.Storage(want)) {
-		child, err := restore(mem, data.Children()[i], field.Type)
+		child, err := restore(mem, data.Children()[i], field.Type, around...)
 		if err != nil {
 			return nil, err
 		}
@@ -122,7 +127,7 @@ func restore(mem memory.Allocator, data arrow.ArrayData, want arrow.DataType) (a
 	}
 	buffers := data.Buffers()
 	if fixed, ok := arrays.Storage(want).(*arrow.FixedSizeListType); ok {
-		items, err := padNulls(mem, data, children[0], int(fixed.Len()))
+		items, err := padNulls(mem, data, children[0], int(fixed.Len()), outer)
 		if err != nil {
 			return nil, err
 		}
@@ -132,15 +137,15 @@ func restore(mem memory.Allocator, data arrow.ArrayData, want arrow.DataType) (a
 	return array.NewData(want, data.Len(), buffers, children, data.NullN(), data.Offset()), nil
 }
 
-// padNulls gives each list so many items. Parquet stores none for a null, or for a list within one.
-func padNulls(mem memory.Allocator, lists, items arrow.ArrayData, size int) (arrow.ArrayData, error) {
+// padNulls gives each list so many items. Parquet stores none in a row where one of outer is null.
+func padNulls(mem memory.Allocator, lists, items arrow.ArrayData, size int, outer []arrow.ArrayData) (arrow.ArrayData, error) {
 	if lists.Len()*size > maxLength {
 		return nil, errDecoded
 	}
 	var runs []arrays.Run
 	offsets := arrays.Values[int32](lists)
 	for row := range lists.Len() {
-		if arrays.IsNull(lists, row) {
+		if slices.ContainsFunc(outer, func(a arrow.ArrayData) bool { return arrays.IsNull(a, row) }) {
 			runs = arrays.AppendRun(runs, arrays.Null, 0, size)
 		} else if n := int(offsets[row+1] - offsets[row]); n == size {
 			runs = arrays.AppendRun(runs, 0, int(offsets[row]), size)

@@ -2,19 +2,18 @@ package files
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/wasmudf/wasmudf/internal/arrays"
-	"github.com/wasmudf/wasmudf/internal/cast"
-	"github.com/wasmudf/wasmudf/internal/types"
-	"github.com/wasmudf/wasmudf/internal/validate"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -63,45 +62,27 @@ func (e *parquetEncoder) write(batch arrow.RecordBatch) error {
 	for _, column := range batch.Columns() {
 		e.bytes += arrays.Size(column.Data(), 0, column.Len(), rowGroupBytes)
 	}
-	return e.columns.apply(batch, func(plain arrow.RecordBatch) error {
-		for i, column := range plain.Columns() {
-			if bad, ok := errors.AsType[*runtime.Error](checkFit(column.Data())); ok {
-				return fmt.Errorf("this format cannot hold column %q, row %d: %s", plain.ColumnName(i), e.rows+bad.Row, bad.Message)
+	return e.columns.apply(batch, e.writePlain)
+}
+
+func (e *parquetEncoder) writePlain(batch arrow.RecordBatch) error {
+	columns := slices.Clone(batch.Columns())
+	for i, column := range columns {
+		data, err := markHidden(column.Data())
+		if err = cmp.Or(err, checkFit(column.Data())); err != nil {
+			if bad, ok := errors.AsType[*runtime.Error](err); ok && bad.Row > 0 {
+				return fmt.Errorf("this format cannot hold column %q, row %d: %s", batch.ColumnName(i), e.rows+bad.Row, bad.Message)
 			}
+			return fmt.Errorf("column %q: %w", batch.ColumnName(i), err)
 		}
-		e.rows += plain.NumRows()
-		return e.writer.WriteBuffered(plain)
-	})
-}
-
-// checkFit refuses what would wrap around: a decimal is stored in the bytes that its precision needs,
-// and seconds as milliseconds.
-func checkFit(data arrow.ArrayData) error {
-	t := data.DataType()
-	if !arrow.TypeEqual(t, relabel(t, t, inMilliseconds)) {
-		field, err := types.Plain(arrow.Field{Type: t})
-		if err != nil {
-			return err
-		}
-		plain, err := arrays.Copy(memory.DefaultAllocator, field.Type, data)
-		if err != nil {
-			return err
-		}
-		if _, err := cast.Array(memory.DefaultAllocator, plain, relabel(field.Type, field.Type, inMilliseconds)); err != nil {
-			return err
+		if data != column.Data() {
+			columns[i] = array.MakeFromData(data)
 		}
 	}
-	return validate.Precision(data)
-}
-
-func inMilliseconds(t, _ arrow.DataType) arrow.DataType {
-	if stamp, ok := t.(*arrow.TimestampType); ok && stamp.Unit == arrow.Second {
-		return &arrow.TimestampType{Unit: arrow.Millisecond, TimeZone: stamp.TimeZone}
-	}
-	if t.ID() == arrow.TIME32 {
-		return arrow.FixedWidthTypes.Time32ms
-	}
-	return t
+	e.rows += batch.NumRows()
+	marked := array.NewRecordBatch(batch.Schema(), columns, batch.NumRows())
+	defer marked.Release()
+	return e.writer.WriteBuffered(marked)
 }
 
 func (e *parquetEncoder) finish() error { return e.writer.Close() }

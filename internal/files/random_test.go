@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -63,6 +64,19 @@ func TestRandomSlicesSurviveArrowFormats(t *testing.T) {
 		second, _ := r.Array(dt, 1+r.IntN(12))
 		roundTrip(t, ArrowStream, first, second)
 		roundTrip(t, ArrowFile, first)
+	}
+}
+
+func TestRandomSlicesSurviveParquet(t *testing.T) {
+	for seed := range uint64(testkit.Scale(3000, 30_000)) {
+		r := testkit.Random{Rand: rand.New(rand.NewPCG(seed, 1))}
+		dt := r.Type(3, testkit.Kinds{Maps: true})
+		if contains(dt, arrow.DURATION, arrow.INTERVAL_MONTHS, arrow.INTERVAL_DAY_TIME, arrow.INTERVAL_MONTH_DAY_NANO, arrow.DECIMAL32, arrow.DECIMAL64) {
+			continue
+		}
+		values, _ := r.Array(dt, 1+r.IntN(12))
+		in := tableOf(t, "x", values)
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { wantText(t, mustRead(t, in.encode(t, Parquet)).json(t), in.json(t)) })
 	}
 }
 

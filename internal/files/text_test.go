@@ -50,6 +50,7 @@ func TestWrittenValues(t *testing.T) {
 		{arrow.FixedWidthTypes.Duration_ms, `[1500]`, "1500ms"},
 		{arrow.ListOf(str), `[["a", null], []]`, `"[""a"",null]"` + "\n[]"},
 		{arrow.MapOf(str, i32), `[[{"key": "a", "value": 1}]]`, `"{""a"":1}"`},
+		{arrow.MapOf(arrow.BinaryTypes.LargeString, i32), `[[{"key": "a", "value": 1}]]`, `"{""a"":1}"`},
 		{arrow.MapOf(i32, i32), `[[{"key": 1, "value": 2}]]`, `"[[1,2]]"`},
 	} {
 		wantText(t, string(column(t, c.kind, c.values).encode(t, CSV)), "v\n"+c.csv+"\n")

@@ -84,7 +84,7 @@ func (s *csvScanner) outline(afterBlank bool, wants []Want) outline {
 		}
 	}
 	row.hasWanted = slices.ContainsFunc(wants, func(w Want) bool { return names[fold(w.Name)] }) &&
-		!slices.ContainsFunc(wants, func(w Want) bool { return !w.Optional && !names[fold(w.Name)] })
+		!slices.ContainsFunc(wants, func(w Want) bool { return !w.AsText && !names[fold(w.Name)] })
 	spaced := bytes.Count(record, []byte{s.delimiter, ' '}) + bytes.Count(record, []byte{' ', s.delimiter})
 	row.padded = row.filled > 1 && spaced >= row.filled-1 && spaced > s.spacedInQuotes()
 	return row

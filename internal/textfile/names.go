@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -44,31 +43,8 @@ func matchWants(header []string, wants []Want) (names []string, merged []Want) {
 		if !wanted[i] {
 			names[i], wanted[i] = w.Name, true
 		}
-		merged[i] = Want{Type: commonType(merged[i].Type, w.Type), Ordered: merged[i].Ordered || w.Ordered}
+		m := merged[i]
+		merged[i] = Want{Type: commonType(m.Type, w.Type), Ordered: m.Ordered || w.Ordered, AsText: m.AsText || w.AsText}
 	}
 	return names, merged
-}
-
-// commonType gives a type to parse a column as, from which it can be cast to both. Either may be nil.
-func commonType(a, b arrow.DataType) arrow.DataType {
-	switch {
-	case classOf(a) == classOpen:
-		return b
-	case classOf(b) == classOpen, arrow.TypeEqual(a, b):
-		return a
-	case classOf(a) != classOf(b), arrow.IsDecimal(a.ID()) && arrow.IsDecimal(b.ID()), zonesDiffer(a, b):
-		return arrow.BinaryTypes.String
-	case arrow.IsInteger(a.ID()) && arrow.IsInteger(b.ID()):
-		return arrow.PrimitiveTypes.Int64
-	case arrow.IsInteger(a.ID()), arrow.IsDecimal(b.ID()), b.ID() == arrow.TIMESTAMP && a.ID() != arrow.TIMESTAMP:
-		return b
-	}
-	return a
-}
-
-// zonesDiffer reports whether a time with no offset would be two different instants.
-func zonesDiffer(a, b arrow.DataType) bool {
-	x, isX := a.(*arrow.TimestampType)
-	y, isY := b.(*arrow.TimestampType)
-	return isX && isY && x.TimeZone != y.TimeZone
 }

@@ -98,6 +98,6 @@ type Want struct {
 	Type arrow.DataType
 	// Ordered says that rows are sorted by the column, so that it must not turn into text unseen.
 	Ordered bool
-	// Optional says that the file may well lack the column.
-	Optional bool
+	// AsText says that the user, and not a function, wants a string. The file may well lack the column.
+	AsText bool
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // Values that all have one such shape, with 0 for each digit, sort as text just as they do by value.
-var sortsAsText = regexp.MustCompile(`^\+?0+(\.0+)?$|^00:00(:00(\.0+)?)?$`)
+var sortsAsText = regexp.MustCompile(`^\+?0+(\.0+)?$|^00:00(:00(\.0+)?)?$|^0000-00-00([T ]00:00(:00(\.0+)?)?Z?)?$`)
 
 // textOrder finds a value that would be out of place if the column were sorted as text.
 type textOrder struct {
@@ -53,6 +53,16 @@ func (s *scalar) judgeOrdered(v verdict, c class, k kinds) verdict {
 	}
 	v.remark = remark{s.order.misplaced, "is read as " + classNouns[c] + ", to be sorted by; --text keeps the column as it is, and sorts it as text"}
 	return v
+}
+
+// judgeText is for a column that must stay text, even if it is sorted by.
+func (s *scalar) judgeText() verdict {
+	for i := range s.candidates {
+		if s.candidates[i].best().refuted.line == 0 && s.order.misplaced.line != 0 {
+			return verdict{refused: true, remark: remark{s.order.misplaced, "would be sorted as text, as a call needs the column as text; allow that with --text"}}
+		}
+	}
+	return s.asText()
 }
 
 // judgeMixed is for a column to sort by, whose values are of no one class.

@@ -121,10 +121,13 @@ type candidate struct {
 
 func newScalar(r *reading, want Want) *scalar {
 	s := &scalar{reading: r, want: want}
-	switch c := classOf(want.Type); c {
-	case classText:
+	s.want.Ordered = want.Ordered && !want.AsText
+	switch c := classOf(want.Type); {
+	case c == classText && s.want.Ordered:
+		s.candidates = []candidate{{classNumber, r.family(classNumber)}, {classDate, r.family(classDate)}, {classClock, r.family(classClock)}}
+	case c == classText:
 		s.text = true
-	case classOpen:
+	case c == classOpen:
 		s.want.Type = nil
 		s.candidates = []candidate{{classNumber, r.family(classNumber)}, {classDate, r.family(classDate)}, {classTruth, r.family(classTruth)}}
 		if want.Ordered {

@@ -187,7 +187,15 @@ func TestOrderedColumnsDoNotTurnIntoText(t *testing.T) {
 		{`"1,234,567"|5`, "int64", "1234567|5", ""},
 	})
 	ordered.Wants = append(ordered.Wants, Want{Name: "v", Type: stringType})
-	checkValues(t, ",", ordered, []valueCase{{"10|9|?|8", "string", "", ""}})
+	checkValues(t, ",", ordered, []valueCase{
+		{"10|9|?|8", "string", "", ""},
+		{"007|010", "string", "", ""},
+		{"2024-03-14|2023-12-25", "string", "", ""},
+		{cells: "10|9", says: `line 3, column "v": "9" would be sorted as text, as a call needs`},
+		{cells: "03/14/2024|12/25/2023", says: "allow that with --text"},
+	})
+	ordered.Wants = append(ordered.Wants, Want{Name: "v", Type: stringType, AsText: true})
+	checkValues(t, ",", ordered, []valueCase{{"10|9", "string", "", ""}})
 }
 
 func TestSeveralWantsOfOneColumn(t *testing.T) {
@@ -196,7 +204,7 @@ func TestSeveralWantsOfOneColumn(t *testing.T) {
 		want string
 	}{
 		{arrow.PrimitiveTypes.Int8, arrow.PrimitiveTypes.Int32, "int64"},
-		{int64Type, float64Type, "float64"},
+		{int64Type, float64Type, "int64"},
 		{float64Type, stringType, "string"},
 		{utcType, localType, "string"},
 		{nil, arrow.PrimitiveTypes.Int16, "int16"},
@@ -207,6 +215,28 @@ func TestSeveralWantsOfOneColumn(t *testing.T) {
 				value = "3e2"
 			}
 			checkValues(t, ",", Options{Wants: wants}, []valueCase{{"3e2", c.want, value, ""}})
+		}
+	}
+}
+
+func TestOneWantDoesNotSpoilAnother(t *testing.T) {
+	field := func(name string, t arrow.DataType) arrow.DataType {
+		return arrow.StructOf(arrow.Field{Name: name, Type: t})
+	}
+	for _, c := range []struct {
+		a, b         arrow.DataType
+		lines, holds string
+	}{
+		{int64Type, float64Type, `{"v":9007199254740993}` + "\n" + `{"v":1.0}`, "9007199254740993"},
+		{arrow.ListOf(int64Type), arrow.ListOf(stringType), `{"v":["007"]}`, "007"},
+		{arrow.MapOf(stringType, int64Type), arrow.MapOf(stringType, stringType), `{"v":{"k":"007"}}`, "007"},
+		{field("a", int64Type), field("b", stringType), `{"v":{"a":1,"b":1.50}}`, "1.50"},
+		{field("a", int64Type), field("a", stringType), `{"v":{"a":"007"}}`, "007"},
+	} {
+		for _, wants := range [][]Want{{{Name: "v", Type: c.a}, {Name: "v", Type: c.b}}, {{Name: "v", Type: c.b}, {Name: "v", Type: c.a}}} {
+			if got := read(sourceOf(c.lines), Options{Wants: wants}); !strings.Contains(got.rows, c.holds) || got.schema == "v:string" {
+				t.Errorf("%s as %s and %s: got %v", c.lines, wants[0].Type, wants[1].Type, got)
+			}
 		}
 	}
 }

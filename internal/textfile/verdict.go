@@ -44,7 +44,7 @@ const (
 // judge gives the verdict on what was learned.
 func (s *scalar) judge(file habits) verdict {
 	if classOf(s.want.Type) == classText {
-		return s.asText()
+		return s.judgeText()
 	}
 	if classOf(s.want.Type) == classBytes {
 		return s.judgeBytes()

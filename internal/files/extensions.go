@@ -1,0 +1,17 @@
+package files
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/extensions"
+)
+
+// An extension that arrow-go does not know is its storage type with the name in the field's metadata,
+// which passes through every format. Of those that it knows, it fails on many storage types. UUID and
+// variant stay known, as Parquet has types for them. Only the command links this package.
+func init() {
+	for _, t := range []arrow.ExtensionType{
+		&extensions.JSONType{}, &extensions.OpaqueType{}, &extensions.TimestampWithOffsetType{}, extensions.NewBool8Type(),
+	} {
+		_ = arrow.UnregisterExtensionType(t.ExtensionName()) // importing its package has registered it
+	}
+}
