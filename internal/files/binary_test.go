@@ -187,8 +187,10 @@ func TestExtensionsKeepTheirNames(t *testing.T) {
 	}
 }
 
-func TestParquetRefusesAnInterval(t *testing.T) {
-	wantInputError(t, column(t, arrow.FixedWidthTypes.MonthInterval).write(io.Discard, Parquet), `column "v"`)
+func TestParquetRefusesTypes(t *testing.T) {
+	for _, dt := range []arrow.DataType{arrow.FixedWidthTypes.MonthInterval, arrow.ListOf(arrow.FixedSizeListOf(0, arrow.PrimitiveTypes.Int8))} {
+		wantInputError(t, column(t, dt).write(io.Discard, Parquet), `column "v"`)
+	}
 }
 
 // longStrings writes a Parquet file of copies of a 1 MiB string, and returns the sizes of its batches.
