@@ -7,7 +7,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/chunk"
 	"github.com/wasmudf/wasmudf/internal/keys"
 	"github.com/wasmudf/wasmudf/internal/regroup"
@@ -63,18 +62,18 @@ func (f *flow) declaredKey(c *call, names []string) (regroup.Key, error) {
 	key.Report = make([]int, len(names))
 	fields := make([]arrow.Field, len(names))
 	for i, slot := range key.By {
+		if text := c.spec.Key[i].Format; text == "u" || text == "z" {
+			slot = f.joinZeros(c, slot)
+		}
 		if key.Report[i], fields[i], err = f.convertDeclared(c, slot, c.spec.Key[i], false); err != nil {
 			return key, err
 		}
 	}
 	c.request.Key = arrow.StructOf(fields...)
 	// A cast can join keys, as it does "01" and "1", so the function's view decides. A cast to text
-	// joins none, but would spoil a declared order and part the two zeros of a float.
-	// State is stored under the function's view, though, so there the zeros must part.
-	stored := c.spec.EvalType == abi.Stateful || c.spec.EvalType == abi.StatefulInit
-	for i, slot := range key.By {
-		from := f.fields[slot].Type.ID()
-		if !arrow.IsBinaryLike(fields[i].Type.ID()) || stored && (arrow.IsFloating(from) || from == arrow.FLOAT16) {
+	// joins none, but would spoil a declared order.
+	for i := range key.By {
+		if !arrow.IsBinaryLike(fields[i].Type.ID()) {
 			key.By[i] = key.Report[i]
 		}
 	}

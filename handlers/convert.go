@@ -1,7 +1,9 @@
 package handlers
 
 import (
+	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -81,6 +83,29 @@ func (f *flow) cast(c *call, slot int, to arrow.DataType) (int, error) {
 	converted := f.add(arrow.Field{Name: from.Name, Type: to, Nullable: from.Nullable, Metadata: from.Metadata})
 	f.casts[slot] = append(f.casts[slot], converted)
 	return converted, nil
+}
+
+// joinZeros returns a slot that has 0.0 for each -0.0 of a plain one, as text would make two keys of them.
+func (f *flow) joinZeros(c *call, slot int) int {
+	field, mem := f.fields[slot], f.planner.Allocator
+	if id := field.Type.ID(); !arrow.IsFloating(id) && id != arrow.FLOAT16 {
+		return slot
+	}
+	negativeZero := append(make([]byte, types.Width(field.Type)-1), 0x80)
+	f.eachColumn(c, slot, func(rows *chunk.Chunk) error {
+		copied, err := arrays.Copy(mem, field.Type, rows.Columns[slot])
+		if err != nil {
+			return err
+		}
+		for value := range slices.Chunk(arrays.Buffer(copied, 1), len(negativeZero)) {
+			if bytes.Equal(value, negativeZero) {
+				clear(value)
+			}
+		}
+		rows.Columns = append(rows.Columns, copied)
+		return nil
+	})
+	return f.add(field)
 }
 
 // eachColumn adds a stage that edits each chunk on account of one slot. The rows before a bad one

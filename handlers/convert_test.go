@@ -76,11 +76,11 @@ func TestEncodedColumnsAreCheckedByTheirCast(t *testing.T) {
 	})
 }
 
-func TestStateOfFloatZerosTakenAsText(t *testing.T) {
+func TestFloatZerosTakenAsTextAreOneKey(t *testing.T) {
 	eachEngine(t, func(r rig) {
 		plan := handlers.Plan{GroupBy: []string{"user"}, State: handlers.State{Store: state.Memory()}}
-		for _, zeros := range []string{`[0.0, -0.0, 0.0]`, `[-0.0, 0.0, 0.0]`} {
-			r.want("running_count()", plan, testkit.Slices(testkit.Batch(r, "user", r.array(f64, zeros)), 3), `user,count | "-0",1 | "0",2`)
+		for _, zeros := range []string{`[0.0, -0.0, 10, 2]`, `[-0.0, 0.0, 10, 2]`} {
+			r.want("running_count()", plan, testkit.Slices(testkit.Batch(r, "user", r.array(f64, zeros)), 3), `user,count | "0",2 | "2",1 | "10",1`)
 		}
 	})
 }

@@ -37,7 +37,7 @@ func TestKeysThatAreOneAndKeysThatAreNot(t *testing.T) {
 			r.array(str, `["bc", "c", "", null, "", "\u0000"]`), r.array(i64, `[1, 2, 3, 4, 5, 6]`))
 		zeros := in.NewSlice(0, 2)
 		defer zeros.Release()
-		r.want("running_count()", by("k"), testkit.Slices(zeros), `user,count | "-0",2`)
+		r.want("running_count()", by("k"), testkit.Slices(zeros), `user,count | "0",2`)
 		for _, rows := range []int{1, 4} {
 			// A key is reported as its group's first row has it.
 			r.want("total(v)", handlers.Plan{GroupBy: []string{"k"}, BatchRows: rows}, testkit.Slices(in), `k,total | null,11 | -0,3 | "NaN",7`)

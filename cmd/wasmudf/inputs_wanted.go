@@ -33,8 +33,9 @@ func wantedColumns(plan *handlers.Plan, texts []string, lookup calls.Lookup) (w 
 	w.initial = rowAndKey(spec.Initial, spec.Key, plan.GroupBy)
 
 	for _, order := range plan.OrderBy {
-		want := textfile.Want{Name: order.Column, Ordered: true}
-		w.main, w.right = append(w.main, want), append(w.right, want)
+		// A key has one value in a group, so its order does not matter.
+		w.main = append(w.main, textfile.Want{Name: order.Column, Ordered: !slices.Contains(plan.GroupBy, order.Column)})
+		w.right = append(w.right, textfile.Want{Name: order.Column, Ordered: !slices.Contains(rightKeys(plan), order.Column)})
 	}
 	for _, name := range plan.Keep {
 		w.main = append(w.main, textfile.Want{Name: name})

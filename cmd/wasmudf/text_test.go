@@ -20,6 +20,7 @@ func TestTextIsParsedAsDeclared(t *testing.T) {
 		{"id,price\n", "-f add(id,price)", "id,price,add\n"},
 		{"Id,V\n7,2\n", "-f reconcile() --group-by Id --right " + right, "id,left_rows,right_rows,diff\n7,1,1,1.5\n"},
 		{"ID,V\n1,2\n1,3\n", "-f head(1) --group-by id --order-by V:desc", "id,v\n1,3.0\n"},
+		{"user\n9\n10\n", "-f running_count() --group-by user --order-by user", "user,count\n10,1\n9,1\n"},
 		{"user\n1.50\n", "-f running_count() --group-by user --initial-state " + initial, "user,count\n1.50,11\n"},
 		{"user,TS\na,3/13/2024 1:00 PM\n", "-f sessionize() --group-by user --event-time TS --watermark-delay 0s --drain",
 			"user,start,end,events\na,2024-03-13T13:00:00Z,2024-03-13T13:00:00Z,1\n"},
