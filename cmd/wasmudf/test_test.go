@@ -113,6 +113,7 @@ func TestGoldenCases(t *testing.T) {
 		"tests/one.csv":      "k,n\na,1\n",
 		"tests/state.case":   microBatchCase,
 		"tests/global.case":  next + "1\n",
+		"tests/nulls.case":   "call: size(1)\n-- input.csv --\na,b\n,\n-- expected --\na,b,size\n,,1\n",
 		"tests/wrong.case":   next + "5\n",
 		"tests/missing.case": "call: gone(n)\ninput: one.csv\n-- expected --\n",
 		"tests/size.case":    "call: size(n)\n-- input.tsv --\nn\n7\n8\n-- expected --\nn,size\n7,2\n8,2\n",
@@ -128,7 +129,7 @@ func TestGoldenCases(t *testing.T) {
 			}
 		}
 	}
-	want(wasmudf(t, "", "test", dir), 1, "3 passed, 2 failed", "wrong.case:4: the rows differ", "6 - 5\n", "6 + 1\n", "missing.case:3:", "gone")
+	want(wasmudf(t, "", "test", dir), 1, "4 passed, 2 failed", "wrong.case:4: the rows differ", "6 - 5\n", "6 + 1\n", "missing.case:3:", "gone")
 	want(wasmudf(t, "", "test", dir, "--run", "wrong|missing", "--update"), 1, "1 passed, 1 failed", "updated")
 	if got := contentOf(t, filepath.Join(dir, "tests/wrong.case")); got != next+"1\n" {
 		t.Errorf("the updated case is %q", got)

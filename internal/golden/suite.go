@@ -152,7 +152,9 @@ func (s Suite) attempt(ctx context.Context, c *Case, v variant, updates map[*run
 }
 
 func (r *run) args(v variant, locate func(string) string) []string {
-	args := []string{"--format=csv", "--engine=" + v.engine}
+	// Inputs spell a row of nulls as the expected rows do. The case's own flags come later, and so prevail.
+	args := []string{"--format=csv", "--engine=" + v.engine,
+		"--blank-rows=null", "--right-option=blank-rows=null", "--initial-state-option=blank-rows=null"}
 	if v.batchRows > 0 {
 		args = append(args, fmt.Sprint("--batch-rows=", v.batchRows))
 	}
