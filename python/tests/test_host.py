@@ -143,6 +143,6 @@ print(open(f"/proc/{m._pool._idle[0]._process.pid}/io").read().split("wchar:")[1
 
 
 def test_a_folder_is_built(tmp_path):
-    assert echo(wasmudf.load(Path(__file__).parent / "guest"), 2) == 2
+    assert echo(wasmudf.load(Path(__file__).parent / "testdata" / "guest"), 2) == 2
     with pytest.raises(wasmudf.ModuleError, match=tmp_path.name):
         wasmudf.load(tmp_path)
