@@ -6,7 +6,7 @@ VENV = python/.venvs/spark-$(SPARK)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 RUST_API = WASMUDF_RUST_TARGET=$(CURDIR)/guests/rust/target go test -count=1 ./internal/api -run Rust
 
-.PHONY: api build dist test test-long test-race test-rust test-flight test-python test-release fuzz lint bench bench-spark
+.PHONY: api build dist test test-long test-race test-rust test-flight python-env test-python test-release fuzz lint bench bench-spark
 
 build:
 	go build -o wasmudf ./cmd/wasmudf
@@ -40,6 +40,8 @@ test-rust:
 # Needs pyarrow and pytest.
 test-flight:
 	$(PYTHON) -m pytest -q examples/multitenant
+
+python-env: $(VENV)/ready
 
 $(VENV)/ready:
 	$(PYTHON) -m venv $(VENV)
