@@ -56,7 +56,7 @@ func appendJSON(out []byte, a arrow.Array, row int) []byte {
 		// Keys and Items would ignore an offset of the entries.
 		entries := v.ListValues().(*array.Struct)
 		keys, items := entries.Field(0), entries.Field(1)
-		if isString(keys.DataType()) {
+		if t, ok := valueType(keys.DataType()).(arrow.BinaryDataType); ok && t.IsUtf8() {
 			return appendItems(out, v, row, "{}", func(out []byte, i int) []byte {
 				return appendJSON(append(appendJSON(out, keys, i), ':'), items, i)
 			})
@@ -74,19 +74,6 @@ func appendJSON(out []byte, a arrow.Array, row int) []byte {
 		return out
 	}
 	return quoteJSON(out, start)
-}
-
-// isString reports whether a type is a string once decoded.
-func isString(t arrow.DataType) bool {
-	switch t := t.(type) {
-	case *arrow.DictionaryType:
-		return isString(t.ValueType)
-	case *arrow.RunEndEncodedType:
-		return isString(t.Encoded())
-	case arrow.BinaryDataType:
-		return t.IsUtf8()
-	}
-	return false
 }
 
 func appendItems(out []byte, list array.ListLike, row int, brackets string, item func([]byte, int) []byte) []byte {

@@ -16,10 +16,10 @@ import (
 // This file keeps arrow-go from writing other values to Parquet than it was given. What it makes is
 // left to the collector.
 
-// hasEmptyLists finds a fixed-size list of no items, to which arrow-go gives one.
-func hasEmptyLists(t arrow.DataType) bool {
+// isEmptyList reports a fixed-size list of no items, to which arrow-go gives one.
+func isEmptyList(t arrow.DataType) bool {
 	list, ok := t.(*arrow.FixedSizeListType)
-	return ok && list.Len() == 0 || slices.ContainsFunc(types.Children(t), func(f arrow.Field) bool { return hasEmptyLists(f.Type) })
+	return ok && list.Len() == 0
 }
 
 // checkFit refuses a value that its stored type would change. A decimal is stored in the bytes that

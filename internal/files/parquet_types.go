@@ -64,13 +64,7 @@ func storedMeaning(read, stored arrow.DataType) arrow.DataType {
 
 // relabel replaces each leaf of t with what leaf makes of it and of its counterpart in other.
 func relabel(t, other arrow.DataType, leaf func(t, other arrow.DataType) arrow.DataType) arrow.DataType {
-	switch encoded := arrays.Storage(other).(type) {
-	case *arrow.DictionaryType:
-		return relabel(t, encoded.ValueType, leaf)
-	case *arrow.RunEndEncodedType:
-		return relabel(t, encoded.Encoded(), leaf)
-	}
-	layout, other := arrays.Storage(t), arrays.Storage(other)
+	layout, other := arrays.Storage(t), valueType(other)
 	fields, others := slices.Clone(types.Children(layout)), types.Children(other)
 	changed := layout
 	switch len(fields) {
@@ -88,21 +82,12 @@ func relabel(t, other arrow.DataType, leaf func(t, other arrow.DataType) arrow.D
 	return changed
 }
 
+// withFields keeps a large list large.
 func withFields(t arrow.DataType, fields []arrow.Field) arrow.DataType {
-	switch t := t.(type) {
-	case *arrow.StructType:
-		return arrow.StructOf(fields...)
-	case *arrow.FixedSizeListType:
-		return arrow.FixedSizeListOfField(t.Len(), fields[0])
-	case *arrow.LargeListType:
+	if t.ID() == arrow.LARGE_LIST {
 		return arrow.LargeListOfField(fields[0])
-	case *arrow.MapType:
-		entry := types.Children(fields[0].Type)
-		changed := arrow.MapOfFields(entry[0], entry[1])
-		changed.KeysSorted = t.KeysSorted
-		return changed
 	}
-	return arrow.ListOfField(fields[0])
+	return types.WithChildren(t, fields)
 }
 
 // restore gives valid data that was read as a stand-in its own type. structs are those directly around

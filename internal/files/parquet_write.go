@@ -44,7 +44,7 @@ func newParquetEncoder(out *bufio.Writer, schema *arrow.Schema) (encoder, error)
 		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithMaxRowGroupLength(rowGroupRows))
 	arrowProps := pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema())
 	for _, f := range columns.schema.Fields() {
-		if _, err := pqarrow.ToParquet(arrow.NewSchema([]arrow.Field{f}, nil), props, arrowProps); err != nil || hasEmptyLists(f.Type) {
+		if _, err := pqarrow.ToParquet(arrow.NewSchema([]arrow.Field{f}, nil), props, arrowProps); err != nil || containsFunc(f.Type, isEmptyList) {
 			return nil, unfit(f)
 		}
 	}

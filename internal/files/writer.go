@@ -114,20 +114,6 @@ func (w *Writer) do(f func() error) error {
 	return nil
 }
 
-// contains reports whether a type is, or holds, one of those kinds.
-func contains(t arrow.DataType, ids ...arrow.Type) bool {
-	if slices.Contains(ids, t.ID()) {
-		return true
-	}
-	switch t := t.(type) {
-	case arrow.ExtensionType:
-		return contains(t.StorageType(), ids...)
-	case *arrow.DictionaryType:
-		return contains(t.ValueType, ids...)
-	}
-	return slices.ContainsFunc(types.Children(t), func(f arrow.Field) bool { return contains(f.Type, ids...) })
-}
-
 // rewrite copies the columns that an encoder cannot take as they are.
 type rewrite struct {
 	schema  *arrow.Schema // of the result

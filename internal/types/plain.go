@@ -46,12 +46,13 @@ func plain(f arrow.Field, depth int) (arrow.Field, error) {
 				return f, err
 			}
 		}
-		f.Type = withChildren(t, children)
+		f.Type = WithChildren(t, children)
 	}
 	return f, nil
 }
 
-func withChildren(t arrow.DataType, children []arrow.Field) arrow.DataType {
+// WithChildren gives a nested type other children. A list of varying length becomes a plain list.
+func WithChildren(t arrow.DataType, children []arrow.Field) arrow.DataType {
 	switch t := t.(type) {
 	case *arrow.StructType:
 		return arrow.StructOf(children...)
