@@ -261,12 +261,24 @@ func (m *meter) loop(i int, depth uint32) {
 		m.out.op(opLocalTee, m.scratch)
 		m.out.op(opGlobalSet, m.countdown)
 		m.out.op(opLocalGet, m.scratch)
-		m.ifNegative(opBrIf, 1)
+		m.leaveIfNegative(in)
 	} else {
 		m.out.op(opGlobalGet, m.countdown)
 		l.stepsAt = m.step()
 	}
 	m.labels = append(m.labels, l)
+}
+
+// leaveIfNegative goes from a tight loop to the one around it. Cranelift moves the target of an
+// unlikely branch out of line, and that must not be the outer loop's start, which every entry passes.
+func (m *meter) leaveIfNegative(loop instruction) {
+	if m.body.immediates(loop)[0] != typeEmpty { // it may have parameters, which an if cannot reach
+		m.ifNegative(opBrIf, 1)
+		return
+	}
+	m.ifNegative(opIf, typeEmpty)
+	m.out.op(opBr, 2)
+	m.out.bytes(opEnd)
 }
 
 // isJumpTable reports whether a loop's code starts as that around a Go function does. Such a loop
