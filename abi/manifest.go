@@ -15,6 +15,7 @@ const (
 	MapIter        EvalType = "map_iter"
 	GroupedAgg     EvalType = "grouped_agg"
 	GroupedAggIter EvalType = "grouped_agg_iter"
+	MergeableAgg   EvalType = "mergeable_agg"
 	WindowAgg      EvalType = "window_agg"
 	GroupedMap     EvalType = "grouped_map"
 	GroupedMapIter EvalType = "grouped_map_iter"
@@ -46,7 +47,10 @@ type Function struct {
 	// Constants are values fixed in the call. They follow Args.
 	Constants []Field `json:"constants,omitempty"`
 	Result    Field   `json:"result"`
-	// WholeGroups asks that each side of a cogroup come in one piece.
+	// Partial is the struct in which a mergeable aggregate keeps what it knows of some rows.
+	Partial *Field `json:"partial,omitempty"`
+	// WholeGroups asks that each side of a cogroup come in one piece, or each group of rows that a
+	// mergeable aggregate adds.
 	WholeGroups bool       `json:"whole_groups,omitempty"`
 	State       []Variable `json:"state,omitempty"`
 	Timers      bool       `json:"timers,omitempty"`

@@ -114,7 +114,8 @@ func (f *Function) check() error {
 		{"input", f.Input != nil, want.TakesRows, want.TakesRows},
 		{"right", f.Right != nil, want.Paired, want.Paired},
 		{"initial", f.Initial != nil, want.Initial, want.Initial},
-		{"whole_groups", f.WholeGroups, want.Paired, false},
+		{"whole_groups", f.WholeGroups, want.Paired || want.Mergeable, false},
+		{"partial", f.Partial != nil, want.Mergeable, want.Mergeable},
 		{"state", len(f.State) > 0, want.Stateful, false},
 		{"timers", f.Timers, want.Stateful, false},
 	} {
@@ -127,6 +128,9 @@ func (f *Function) check() error {
 	}
 	if err := f.checkFields(); err != nil {
 		return err
+	}
+	if want.Mergeable && (f.Partial.Format != "+s" || len(f.Partial.Children) == 0 || f.Result.Format == AnyFormat) {
+		return errors.New(`"partial" must be a struct with at least one field, and "result" must have a fixed type`)
 	}
 	seen := make(map[string]bool, len(f.State))
 	for _, v := range f.State {
@@ -155,7 +159,7 @@ func (f *Function) checkFields() error {
 	for _, part := range []struct {
 		key  string
 		rows *Field
-	}{{"input", f.Input}, {"right", f.Right}, {"initial", f.Initial}} {
+	}{{"input", f.Input}, {"right", f.Right}, {"initial", f.Initial}, {"partial", f.Partial}} {
 		if part.rows == nil {
 			continue
 		}

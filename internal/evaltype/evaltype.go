@@ -34,6 +34,8 @@ type Traits struct {
 	// Stateful says that a function has variables and timers, and Initial that it can start from rows.
 	Stateful bool `json:"stateful"`
 	Initial  bool `json:"initial"`
+	// Mergeable says that an aggregate can take a group in pieces, and merge their partial results.
+	Mergeable bool `json:"mergeable"`
 	// IteratorForm, if set, says that a group comes in one piece, and names the eval type that streams it.
 	IteratorForm string `json:"iterator_form"`
 }
@@ -46,6 +48,7 @@ var table = map[string]Traits{
 	"map_iter":         {Gives: Rows, TakesRows: true, WholeStream: true},
 	"grouped_agg":      {Gives: ValuePerGroup, Grouped: true, IteratorForm: "grouped_agg_iter"},
 	"grouped_agg_iter": {Gives: ValuePerGroup, Grouped: true},
+	"mergeable_agg":    {Gives: ValuePerGroup, Grouped: true, Mergeable: true},
 	"grouped_map":      {Gives: Rows, TakesRows: true, Grouped: true, IteratorForm: "grouped_map_iter"},
 	"grouped_map_iter": {Gives: Rows, TakesRows: true, Grouped: true},
 	"cogrouped_map":    {Gives: Rows, TakesRows: true, Grouped: true, Paired: true},

@@ -33,6 +33,18 @@ const (
 	StreamConfig
 )
 
+// Phase is the second argument of ExportRun.
+type Phase uint32
+
+// The phases. A mergeable aggregate has all but the first, and other functions only that.
+const (
+	PhaseWhole Phase = iota
+	PhaseAdd
+	PhaseAddByNumber
+	PhaseMerge
+	PhaseFinish
+)
+
 // Answers of the emit import.
 const (
 	EmitContinue = 0

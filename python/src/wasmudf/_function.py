@@ -16,6 +16,7 @@ class Traits(NamedTuple):
     whole_stream: bool
     stateful: bool
     initial: bool
+    mergeable: bool
     iterator_form: str
 
 
