@@ -52,6 +52,17 @@ const (
 	requestStream
 )
 
+// Phase is a step of a mergeable aggregate.
+type Phase uint32
+
+// The phases. Other functions get 0.
+const (
+	PhaseAdd Phase = iota + 1
+	PhaseAddByNumber
+	PhaseMerge
+	PhaseFinish
+)
+
 const (
 	alignment      = 64
 	flagFailFast   = 1 // of a request

@@ -13,6 +13,8 @@ import (
 type Call struct {
 	// Place is the row or group that is being evaluated, for failures.
 	Place int64
+	// Phase is what the host asks of a mergeable aggregate in this task.
+	Phase Phase
 
 	task     func()
 	group    int64 // the ordinal to ask for next; one for all streams, as it may never decrease

@@ -59,10 +59,10 @@ func exportBind() Addr {
 }
 
 //go:wasmexport wasmudf_run
-func exportRun(handle, _ uint32) int32 {
+func exportRun(handle uint32, phase Phase) int32 {
 	c := calls[handle]
 	defer c.reportPanic()
-	c.Place, c.group, c.stopped = NoPlace, 0, false
+	c.Place, c.Phase, c.group, c.stopped = NoPlace, phase, 0, false
 	c.task()
 	c.Flush()
 	return 0

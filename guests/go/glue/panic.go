@@ -16,8 +16,8 @@ const (
 )
 
 // reportPanic, when deferred, hands a panic to the host. The finished rows go first, unless the
-// panic may have left a row half written. Writers call no user code, so they were not at work if
-// that is where it started.
+// panic may have left a row half written. Writers call no user code but MarshalBinary, between
+// values, so their buffers are sound if that is where it started.
 func (c *Call) reportPanic() {
 	value := recover()
 	if value == nil {

@@ -88,5 +88,8 @@ func (g guest) keepsColumns(call string, flags []string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(flags, func(flag string) bool { return flag == "--frame" || strings.HasPrefix(flag, "--frame=") })
+	return slices.ContainsFunc(flags, func(flag string) bool {
+		name, _, _ := strings.Cut(flag, "=")
+		return name == "--frame" || name == "--range"
+	})
 }

@@ -35,7 +35,7 @@ func goGuest(ctx context.Context, dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := gogen.Package{Module: guest.Module.Path, Fset: guest.Fset, Files: guest.Syntax, Types: guest.Types}
+	source := gogen.Package{Module: guest.Module.Path, Fset: guest.Fset, Files: guest.Syntax, Types: guest.Types, Info: guest.TypesInfo}
 	generated, err := gogen.Generate(source)
 	if err != nil {
 		return nil, err

@@ -88,18 +88,27 @@ func valueName(t types.Type) string {
 }
 
 // codecFor finds the codec of t, which must use all of o.
-func codecFor(t types.Type, o options) (codec, error) { return resolveAll(t, o, nil) }
+func codecFor(t types.Type, o options) (codec, error) { return resolveAll(t, o, nesting{}) }
 
-func resolveAll(t types.Type, o options, outer []types.Type) (codec, error) {
-	c, err := resolve(t, o, outer)
+// nesting is where a type lies.
+type nesting struct {
+	outer []types.Type
+	// marshals says that a type with no Arrow form may go as its own bytes, as it may in a partial.
+	marshals bool
+}
+
+func (in nesting) withoutMarshaling() nesting { return nesting{outer: in.outer} }
+
+func resolveAll(t types.Type, o options, in nesting) (codec, error) {
+	c, err := resolve(t, o, in)
 	if err != nil {
 		return nil, err
 	}
 	return c, o.checkUsed(show(t))
 }
 
-// resolve finds the codec of t, which lies inside the types in outer.
-func resolve(t types.Type, o options, outer []types.Type) (codec, error) {
+// resolve finds the codec of t.
+func resolve(t types.Type, o options, in nesting) (codec, error) {
 	name := valueName(t)
 	if named := namedCodecs[name]; named != nil {
 		return named(t, o)
@@ -107,10 +116,13 @@ func resolve(t types.Type, o options, outer []types.Type) (codec, error) {
 	if strings.HasPrefix(name, udfPath+".") || iterItems(t) != nil {
 		return nil, fmt.Errorf("%s can't be used as a value", show(t))
 	}
-	if slices.ContainsFunc(outer, func(other types.Type) bool { return types.Identical(other, t) }) {
+	if in.isMarshaled(t, o) {
+		return newMarshaledCodec(t), nil
+	}
+	if slices.ContainsFunc(in.outer, func(other types.Type) bool { return types.Identical(other, t) }) {
 		return nil, fmt.Errorf("%s contains itself, which no Arrow type can", show(t))
 	}
-	outer = append(outer, t)
+	in.outer = append(in.outer, t)
 
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
@@ -121,18 +133,18 @@ func resolve(t types.Type, o options, outer []types.Type) (codec, error) {
 			return c, nil
 		}
 	case *types.Pointer:
-		return newPointerCodec(t, u, o, outer)
+		return newPointerCodec(t, u, o, in)
 	case *types.Struct:
-		return newStructCodec(t, outer)
+		return newStructCodec(t, in)
 	case *types.Slice:
 		if types.Identical(u.Elem(), types.Typ[types.Byte]) {
 			return &bytesCodec{typed{t}, binaryKind}, nil
 		}
-		return newListCodec(t, u, o, outer)
+		return newListCodec(t, u, o, in)
 	case *types.Array:
-		return newArrayCodec(t, u, o, outer)
+		return newArrayCodec(t, u, o, in)
 	case *types.Map:
-		return newMapCodec(t, u, o, outer)
+		return newMapCodec(t, u, o, in)
 	}
 	return nil, fmt.Errorf("%s has no Arrow type: use bool, an integer, a float, string, []byte, time.Time, "+
 		"time.Duration, a value of package udf, or a pointer, struct, array, slice or map of those", show(t))

@@ -17,14 +17,14 @@ type arrayCodec struct {
 	size int
 }
 
-func newArrayCodec(t types.Type, u *types.Array, o options, outer []types.Type) (codec, error) {
+func newArrayCodec(t types.Type, u *types.Array, o options, in nesting) (codec, error) {
 	if u.Len() < 1 || u.Len() > maxArray {
 		return nil, fmt.Errorf("%s must have from 1 to %d items", show(t), maxArray)
 	}
 	if types.Identical(u.Elem(), types.Typ[types.Byte]) {
 		return newByteArrayCodec(t, int(u.Len()), o)
 	}
-	item, err := resolve(u.Elem(), o, outer)
+	item, err := resolve(u.Elem(), o, in)
 	if err != nil {
 		return nil, err
 	}

@@ -13,8 +13,8 @@ type listCodec struct {
 	item codec
 }
 
-func newListCodec(t types.Type, u *types.Slice, o options, outer []types.Type) (codec, error) {
-	item, err := resolve(u.Elem(), o, outer)
+func newListCodec(t types.Type, u *types.Slice, o options, in nesting) (codec, error) {
+	item, err := resolve(u.Elem(), o, in)
 	if err != nil {
 		return nil, err
 	}

@@ -14,15 +14,15 @@ type mapCodec struct {
 	key, value codec
 }
 
-func newMapCodec(t types.Type, u *types.Map, o options, outer []types.Type) (codec, error) {
-	key, err := resolveAll(u.Key(), o.ofKeys(), outer)
+func newMapCodec(t types.Type, u *types.Map, o options, in nesting) (codec, error) {
+	key, err := resolveAll(u.Key(), o.ofKeys(), in.withoutMarshaling())
 	if err != nil {
 		return nil, fmt.Errorf("the keys, whose options start with %q: %w", keyPrefix, err)
 	}
 	if !isOrdered(key) {
 		return nil, fmt.Errorf("the keys of a map can't be null or hold a pointer, as %s does", show(u.Key()))
 	}
-	value, err := resolve(u.Elem(), o, outer)
+	value, err := resolve(u.Elem(), o, in)
 	if err != nil {
 		return nil, err
 	}

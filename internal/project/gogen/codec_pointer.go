@@ -13,8 +13,8 @@ type pointerCodec struct {
 	elem codec
 }
 
-func newPointerCodec(t types.Type, u *types.Pointer, o options, outer []types.Type) (codec, error) {
-	elem, err := resolve(u.Elem(), o, outer)
+func newPointerCodec(t types.Type, u *types.Pointer, o options, in nesting) (codec, error) {
+	elem, err := resolve(u.Elem(), o, in)
 	if err != nil {
 		return nil, err
 	}

@@ -13,16 +13,17 @@ type structCodec struct {
 	typed
 	members []member
 	codecs  []codec
+	hidden  []*types.Var
 }
 
-func newStructCodec(t types.Type, outer []types.Type) (codec, error) {
-	members, err := membersOf(t)
+func newStructCodec(t types.Type, in nesting) (*structCodec, error) {
+	members, hidden, err := in.fieldsOf(t)
 	if err != nil {
 		return nil, err
 	}
-	c := &structCodec{typed: typed{t}, members: members}
+	c := &structCodec{typed: typed{t}, members: members, hidden: hidden}
 	for _, m := range members {
-		field, err := resolveAll(m.typ, m.options, outer)
+		field, err := resolveAll(m.typ, m.options, in)
 		if err != nil {
 			return nil, fmt.Errorf("field %s: %w", m.selector[1:], err)
 		}

@@ -38,6 +38,7 @@ type Package struct {
 	Fset   *token.FileSet
 	Files  []*ast.File
 	Types  *types.Package
+	Info   *types.Info
 	// Volatile names the functions that were found to be so. Their directives have the last word.
 	Volatile map[string]bool
 }
@@ -60,7 +61,7 @@ func Generate(pkg Package) (*Guest, error) {
 	}
 
 	var guest Guest
-	out := newFile(pkg.Types)
+	out := newFile(pkg)
 	byName := map[string]*export{}
 	for _, e := range exports {
 		fail := func(err error) {
@@ -93,7 +94,7 @@ func Generate(pkg Package) (*Guest, error) {
 	if err != nil {
 		return nil, err
 	}
-	if guest.Source, err = out.source(pkg.Module, manifest); err != nil {
+	if guest.Source, err = out.source(manifest); err != nil {
 		return nil, fmt.Errorf("wasmudf generated bad code, which is a bug: %w", err)
 	}
 	return &guest, nil

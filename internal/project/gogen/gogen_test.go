@@ -31,7 +31,7 @@ var loadSDK = sync.OnceValues(func() (sdk, error) {
 		Mode:       packages.NeedName | packages.NeedTypes,
 		Env:        append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm"),
 		BuildFlags: []string{"-trimpath"},
-	}, GluePath, udfPath, "iter", "time", "time/tzdata", "cmp", "bytes")
+	}, GluePath, udfPath, "iter", "time", "time/tzdata", "cmp", "bytes", "net/netip", "encoding/csv")
 	s := sdk{}
 	for _, pkg := range loaded {
 		s[pkg.PkgPath] = pkg.Types
@@ -51,13 +51,18 @@ func generateFrom(t *testing.T, decls string) (*Guest, error) {
 		file, err := parser.ParseFile(pkg.Fset, name, source, parser.ParseComments)
 		if err == nil {
 			pkg.Files = append(pkg.Files, file)
-			pkg.Types, err = (&types.Config{Importer: imports}).Check("example.com/m", pkg.Fset, pkg.Files, nil)
+			pkg.Info = &types.Info{
+				Types: map[ast.Expr]types.TypeAndValue{}, Selections: map[*ast.SelectorExpr]*types.Selection{},
+				Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+			}
+			pkg.Types, err = (&types.Config{Importer: imports}).Check("example.com/m", pkg.Fset, pkg.Files, pkg.Info)
 		}
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, source)
 		}
 	}
-	add("f.go", `package m; import ("iter"; "time"; "`+udfPath+`"); var _ iter.Seq[udf.Column[time.Time]]`+"\n"+decls)
+	add("f.go", `package m; import ("encoding/csv"; "iter"; "net/netip"; "time"; "`+udfPath+`"); `+
+		`var _ func(iter.Seq[udf.Column[time.Time]], netip.Addr, csv.Writer)`+"\n"+decls)
 	guest, err := Generate(pkg)
 	if err == nil {
 		add(FileName, string(guest.Source))
@@ -96,6 +101,9 @@ func summary(f abi.Function) string {
 	}
 	if f.Right != nil {
 		part("right", *f.Right)
+	}
+	if f.Partial != nil {
+		part("partial", *f.Partial)
 	}
 	if f.WholeGroups {
 		s += " whole"
@@ -294,7 +302,7 @@ func TestErrors(t *testing.T) {
 		{mark + "func F(k int, a iter.Seq[int]) int", "f.go:3: F: parameter k: an aggregate gets no key, and its constants follow the iterator" + iterator},
 		{mark + "func F(a iter.Seq2[udf.Column[int], int]) int", "f.go:3: F: parameter a mixes columns with int: make them all columns, or all values" + iterator},
 		{mark + "type F int", "f.go:3: F: an exported type must be a struct without type parameters" + stateful},
-		{mark + "type F struct{}", "f.go:3: F: it has no method Rows" + stateful},
+		{mark + "type F struct{}", "f.go:3: F: it has no method Rows, Add, Merge or Result" + stateful},
 		{mark + "type F struct{}\nfunc (F) Rows(k int, r iter.Seq[F]) iter.Seq[F]", "f.go:3: F: method Rows: it must take a udf.Context, the key and then its input"},
 		{mark + "type F struct{}\nfunc (F) Rows(_ udf.Context, k int, r iter.Seq[int]) iter.Seq[F]", "f.go:3: F: method Rows: parameter r: a row must be a struct whose fields are columns, not int"},
 		{mark + "type F struct{}\nfunc (F) Rows(_ udf.Context, k int, r iter.Seq[F]) F", "f.go:3: F: method Rows: it must return iter.Seq[Out] or"},

@@ -19,8 +19,9 @@ var (
 
 // loader writes the method that takes each new batch as _rows and _keys, and returns it.
 func (c cursor) loader(g *function, load func()) string {
-	g.method("load"+c.stream+"(_rows, _keys _glue.Array)", load)
-	return "_s.load" + c.stream
+	name := g.local("load" + c.stream)
+	g.method(name+"(_rows, _keys _glue.Array)", load)
+	return "_s." + name
 }
 
 // open puts the cursor before its stream's first group.
@@ -37,9 +38,11 @@ func (c cursor) loop(g *function, mode string, load, body func()) {
 }
 
 // groupedTask writes the task method of a grouped function.
-func (g *function) groupedTask(body func()) {
+func (g *function) groupedTask(body func()) { g.groupedMethod("task()", body) }
+
+func (g *function) groupedMethod(head string, body func()) {
 	groups := g.field("groups", "_glue.Groups")
-	g.method("task()", func() {
+	g.method(head, func() {
 		g.line("_c, _g := _s.call, &%s", groups)
 		body()
 	})
@@ -47,8 +50,12 @@ func (g *function) groupedTask(body func()) {
 
 // streamTask writes the task method of a function that is called once for all of inputRows.
 func (g *function) streamTask(mode string, load, body func()) {
+	g.streamMethod("task()", mode, load, body)
+}
+
+func (g *function) streamMethod(head, mode string, load, body func()) {
 	rows := g.field("rows", "_glue.Rows")
-	g.method("task()", func() {
+	g.method(head, func() {
 		g.line("_c, _g := _s.call, &%s\n_g.Open(_c, %s, %s)\ndefer _g.Close()", rows, mode, inputRows.loader(g, load))
 		body()
 	})

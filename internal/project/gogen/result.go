@@ -12,14 +12,22 @@ type result struct {
 	writer
 	g     *function
 	fails bool // the function also returns an error
+	// choose is the statement that makes it the output of the call.
+	choose string
 }
 
 // newResult puts c in the manifest as the result, and sets up its writer.
 func (g *function) newResult(c codec, fails bool) *result {
-	r := &result{writer: c.writer(g), g: g, fails: fails}
+	r := g.newOutput(c, fails)
 	g.manifest.Result = c.field()
-	g.method("finish() _glue.Array", func() { g.line("return %s", r.finish) })
-	g.line("_c.SetResult(%d, _s.finish)", r.width)
+	g.line("%s", r.choose)
+	return r
+}
+
+func (g *function) newOutput(c codec, fails bool) *result {
+	r, finish := &result{writer: c.writer(g), g: g, fails: fails}, g.local("finish")
+	g.method(finish+"() _glue.Array", func() { g.line("return %s", r.finish) })
+	r.choose = fmt.Sprintf("_s.call.SetResult(%d, _s.%s)", r.width, finish)
 	return r
 }
 
@@ -47,10 +55,16 @@ func (r *result) putCall(call string) {
 		r.putValue("_result", "")
 		return
 	}
-	r.g.line("if _result, _err := %s; _err != nil {\n_c.RowError(_err)", call)
+	r.g.line("_result, _err := %s", call)
+	r.putUnlessFailed(func() { r.putValue("_result", "") })
+}
+
+// putUnlessFailed writes a null row with the error _err, or if there is none what put writes.
+func (r *result) putUnlessFailed(put func()) {
+	r.g.line("if _err != nil {\n_c.RowError(_err)")
 	r.putNull(r.g)
 	r.g.line("} else {")
-	r.putValue("_result", "")
+	put()
 	r.g.line("}")
 }
 

@@ -15,7 +15,7 @@ func (g *function) schemaFunc() (*signature, error) {
 	if g.export.schema == "" {
 		return nil, nil
 	}
-	fn, ok := g.pkg.Scope().Lookup(g.export.schema).(*types.Func)
+	fn, ok := g.pkg.Types.Scope().Lookup(g.export.schema).(*types.Func)
 	if !ok {
 		return nil, fmt.Errorf("schema=%s: the package has no such function", g.export.schema)
 	}

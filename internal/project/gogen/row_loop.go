@@ -19,9 +19,16 @@ func (g *function) batchTask(args []arg, body func(rowLoop)) {
 	})
 }
 
-// open starts the loop. Arguments that are slices already go in locals of a known length, which
-// spares the loop their loads and bounds checks.
+// open starts the loop, and returns what hoist does.
 func (l rowLoop) open() []string {
+	slices := l.hoist()
+	l.g.line("for _i := 0; _i < _n; _i++ {\n_c.Place = _first + int64(_i)")
+	return slices
+}
+
+// hoist puts the arguments that are slices already in locals of a known length, which spares the
+// loop their loads and bounds checks.
+func (l rowLoop) hoist() []string {
 	slices := make([]string, len(l.args))
 	for i, r := range l.readers {
 		if r.slice != "" {
@@ -29,12 +36,16 @@ func (l rowLoop) open() []string {
 			l.g.line("%s := %s[:_n]", slices[i], r.slice)
 		}
 	}
-	l.g.line("for _i := 0; _i < _n; _i++ {\n_c.Place = _first + int64(_i)")
 	return slices
 }
 
 // call reads row _i, and returns the call of the function on it.
 func (l rowLoop) call(slices []string, constants []constant) string {
+	return l.g.call(constants, l.values(slices)...)
+}
+
+// values reads row _i.
+func (l rowLoop) values(slices []string) []string {
 	values := make([]string, len(l.args))
 	for i, a := range l.args {
 		if slices[i] != "" {
@@ -43,5 +54,17 @@ func (l rowLoop) call(slices []string, constants []constant) string {
 			values[i] = l.g.readLocal(a.codec, l.readers[i], "_i")
 		}
 	}
-	return l.g.call(constants, values...)
+	return values
+}
+
+// skippingNulls writes a loop twice: for a batch with nulls that the function can't take, and for
+// one without. In the loop, skip writes what passes over such a row.
+func (l rowLoop) skippingNulls(loop func(skip func())) {
+	if hasNulls := anyRequired(l.args, l.readers, "HasNulls()"); hasNulls != "" {
+		l.g.line("if %s {", hasNulls)
+		loop(func() { l.g.line("if %s {\ncontinue\n}", anyRequired(l.args, l.readers, "IsNull(_i)")) })
+		l.g.line("} else {")
+		defer l.g.line("}")
+	}
+	loop(func() {})
 }

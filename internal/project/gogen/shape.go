@@ -38,7 +38,7 @@ func gives(f form) func(*signature) bool {
 func generate(g *function) error {
 	fn, ok := g.export.object.(*types.Func)
 	if !ok {
-		return withShapes(generateStateful(g), statefulShape)
+		return generateType(g)
 	}
 	sig, err := newSignature(fn.Signature())
 	if err != nil {
@@ -63,6 +63,31 @@ func generate(g *function) error {
 		err = fmt.Errorf("no eval type gives %s for these parameters", show(sig.result.typ))
 	}
 	return withShapes(err, near...)
+}
+
+// generateType is generate for a type, whose methods tell its shape.
+func generateType(g *function) error {
+	t, ok := types.Unalias(g.export.object.Type()).(*types.Named)
+	has := func(name string) bool { return g.methodOf(t, name) != nil }
+	var err error
+	switch {
+	case !ok || !isStruct(t) || t.TypeParams().Len() > t.TypeArgs().Len():
+		err = errors.New("an exported type must be a struct without type parameters")
+	case has("Rows"):
+		return withShapes(generateStateful(g, t), statefulShape)
+	case has("Add") || has("Merge") || has("Result"):
+		return withShapes(generateMergeable(g, t), mergeableShape)
+	default:
+		err = errors.New("it has no method Rows, Add, Merge or Result")
+	}
+	return withShapes(err, statefulShape, mergeableShape)
+}
+
+// methodOf returns the method of t or of a pointer to it, or nil.
+func (g *function) methodOf(t types.Type, name string) *types.Func {
+	object, _, _ := types.LookupFieldOrMethod(t, true, g.pkg.Types, name)
+	method, _ := object.(*types.Func)
+	return method
 }
 
 // withShapes adds the nearest valid shapes to an error.

@@ -9,7 +9,7 @@ import (
 	"github.com/wasmudf/wasmudf/abi"
 )
 
-// statefulShape is the only shape of a type, so it is not among the shapes of functions.
+// statefulShape is the shape of a type, so it is not among the shapes of functions.
 var statefulShape = shape{
 	title: "a stateful function",
 	example: "a struct of udf.Value, udf.List and udf.Map fields with these methods, of which only the first is needed:\n" +
@@ -30,18 +30,11 @@ type stateful struct {
 	out       *rowsResult
 }
 
-func generateStateful(g *function) error {
+func generateStateful(g *function, t *types.Named) error {
 	g.manifest.EvalType = abi.Stateful
-	t, ok := types.Unalias(g.export.object.Type()).(*types.Named)
-	if !ok || !isStruct(t) || t.TypeParams().Len() > t.TypeArgs().Len() {
-		return errors.New("an exported type must be a struct without type parameters")
-	}
 	rows, err := g.keyedMethod(t, "Rows")
 	if err != nil {
 		return err
-	}
-	if rows == nil {
-		return errors.New("it has no method Rows")
 	}
 	initial, err := g.keyedMethod(t, "InitialState")
 	if err != nil {
@@ -89,9 +82,8 @@ func generateStateful(g *function) error {
 // keyedMethod returns the signature of t's method, or nil if it has none with that name. Its
 // parameters are a udf.Context, a key, and at least one more.
 func (g *function) keyedMethod(t types.Type, name string) (*signature, error) {
-	object, _, _ := types.LookupFieldOrMethod(t, true, g.pkg, name)
-	method, ok := object.(*types.Func)
-	if !ok {
+	method := g.methodOf(t, name)
+	if method == nil {
 		return nil, nil
 	}
 	sig, err := newSignature(method.Signature())

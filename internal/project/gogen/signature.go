@@ -153,3 +153,10 @@ func isError(t types.Type) bool { return types.Identical(t, types.Universe.Looku
 
 // show spells t for a message.
 func show(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }
+
+func isPointer(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Pointer)
+	return ok
+}
+
+func hasPointerReceiver(method *types.Func) bool { return isPointer(method.Signature().Recv().Type()) }

@@ -15,7 +15,7 @@ import (
 )
 
 // Version is part of the key of cached builds. Raise it with any change to what Find gives.
-const Version = "1"
+const Version = "2"
 
 // Package is type-checked source.
 type Package struct {
@@ -30,7 +30,7 @@ func Find(pkgs []Package, exports []types.Object) []bool {
 	g := read(pkgs)
 	roots := []edge{{to: g.startUp, how: runsOnce}}
 	for _, export := range exports {
-		roots = append(roots, edge{to: g.object(export)})
+		roots = append(roots, edge{to: g.entry(export)})
 	}
 	g.linkVariables(reach(roots...))
 
@@ -39,4 +39,19 @@ func Find(pkgs []Package, exports []types.Object) []bool {
 		found[i] = reach(roots[1+i])[g.source] != 0
 	}
 	return found
+}
+
+// entry leads to what the glue calls. For a type, that is the methods of a mergeable aggregate: a
+// stateful function is volatile whatever it calls.
+func (g *graph) entry(export types.Object) *node {
+	n := &node{}
+	n.link(g.object(export))
+	if _, ok := export.(*types.TypeName); ok {
+		for _, name := range []string{"Add", "Merge", "Result"} {
+			if method, _, _ := types.LookupFieldOrMethod(export.Type(), true, export.Pkg(), name); method != nil {
+				n.link(g.object(method))
+			}
+		}
+	}
+	return n
 }
