@@ -16,7 +16,7 @@ import (
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
-// A window_agg is any aggregate, called with a frame. The guest gets each frame as a group, so this
+// A window_agg is any aggregate, called with a frame. The guest sees only groups, so this
 // eval type has no traits of its own, and no function can declare it.
 func init() { register(abi.WindowAgg, planWindow) }
 
@@ -31,14 +31,27 @@ func planWindow(p *planner, calls []*call) (output, error) {
 	if err != nil {
 		return output{}, err
 	}
-	// Sorting, the frames' arguments, their bounds and the kept rows share the group memory.
-	const shares = 4
-	window := regroup.Window{Columns: args, Space: p.space(shares), Limits: p.env.Limits, Names: p.GroupBy}
+	// Sorting, the frames' arguments, their bounds, the kept rows and any partials share the group memory.
+	mergeable, others := splitMergeable(calls)
+	shares := 4 + min(len(mergeable), 1)
+	window := regroup.Window{Space: p.space(shares), Limits: p.env.Limits, Names: p.GroupBy}
 	if err := f.frame(calls[0], &window); err != nil {
 		return output{}, err
 	}
-	if err := f.group(calls[0], key, slices.Concat(kept, args, window.Bounds), shares); err != nil {
+	carried := slices.Concat(kept, args, window.Bounds)
+	if window.Range != nil {
+		carried = append(carried, window.Range.Slot)
+	}
+	if err := f.group(calls[0], key, carried, shares); err != nil {
 		return output{}, err
+	}
+	if len(others) > 0 {
+		window.Columns = append([]int{}, argumentSlots(others)...)
+	}
+	var results []result
+	for i, c := range mergeable {
+		window.Mergers = append(window.Mergers, c.inline(false))
+		results = append(results, newResult(c, len(f.fields)+i*p.resultWidth()))
 	}
 	f.countGroups()
 
@@ -50,15 +63,22 @@ func planWindow(p *planner, calls []*call) (output, error) {
 			return waiting.Add(rows)
 		}), window)
 	})
-	results := f.aggregate(calls, len(f.fields))
+	results = append(results, f.aggregate(others, len(f.fields)+len(mergeable)*p.resultWidth(), nil)...)
 	out := f.carry(kept)
 	out.stream = p.valuesBesideRows(f.stream(), waiting)
-	return out, out.place(results, true)
+	return out, out.place(inOrderOf(calls, results), true)
 }
 
 // frame checks the plan's frame, and plans its columns if it has any.
-func (f *flow) frame(c *call, window *regroup.Window) error {
+func (f *flow) frame(c *call, window *regroup.Window) (err error) {
 	frame := f.planner.Frame
+	if frame.Range != nil {
+		if *frame != (Frame{Range: frame.Range}) {
+			return usage("a frame with a range has no offsets in rows, and no columns of bounds")
+		}
+		window.Range, err = f.valueRange(c, *frame.Range)
+		return err
+	}
 	if frame.Begin == "" && frame.End == "" {
 		if frame.From > frame.To || frame.From == UnboundedFollowing || frame.To == UnboundedPreceding {
 			return usage("the frame starts after its end")

@@ -25,6 +25,9 @@ type Plan struct {
 	// Frame, if set, evaluates aggregates for each row, over a window within its group.
 	Frame *Frame
 
+	// Step, if set, makes the run one half of an aggregation. Its calls must all be mergeable.
+	Step Step
+
 	// Right is the second input of a cogroup. RightGroupBy names its keys, if they differ from GroupBy.
 	Right        array.RecordReader
 	RightGroupBy []string
@@ -99,7 +102,28 @@ type Frame struct {
 	// Begin and End, if set instead, name integer columns that give each row's frame as indices
 	// into its ordered group: from Begin, counted from 0, up to but not including End.
 	Begin, End string
+	// Range, if set instead, goes by the values of the one column of Plan.OrderBy.
+	Range *Range
 }
+
+// Range is a frame as SQL's RANGE has it: the rows whose values lie from From to To after the row's own, in
+// the direction of their order. A frame so has all of its ties or none, and a null or a NaN is near only to its like.
+//
+// Each offset is nil for no bound, or an int, an int64, a float64 or a *big.Rat. For a date that counts days.
+// For any time, and a date too, it may be a time.Duration. An offset of 0 suits a column of any type.
+type Range struct{ From, To any }
+
+// Step is one half of an aggregation, for an engine that moves partial results between the two.
+type Step uint8
+
+// The steps.
+const (
+	// Partial gives each call's partial result in place of its value, under the same name.
+	Partial Step = iota + 1
+	// Final takes such columns and any NAME_error columns, and merges each key's rows in their order. It
+	// has the same calls, but does not look for their column arguments. A null stands for no rows.
+	Final
+)
 
 // Offsets that reach the edges of a group.
 const (

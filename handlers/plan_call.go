@@ -23,6 +23,9 @@ type call struct {
 	// args go with the function's Args and then its Constants. nested has the calls among them.
 	args   []Arg
 	nested map[int]*call
+	// merger merges and finishes the partials of a mergeable aggregate. It is a second call of the function
+	// where that happens while rows are being added.
+	merger *driver.Call
 }
 
 // maxNesting bounds how deep calls nest. Each level takes an instance.
@@ -55,8 +58,13 @@ func (p *planner) newCall(given Call, depth int) (*call, error) {
 		return nil, err
 	}
 	p.calls, c.nested = append(p.calls, c.Call), map[int]*call{}
+	if c.merger = c.Call; c.Traits.Mergeable && p.Frame == nil && p.Step != Final && !p.env.Inline {
+		c.merger = driver.NewCall(&p.env, fn)
+		c.merger.As, c.merger.Type, c.merger.NullOnError = c.As, c.Type, c.NullOnError
+		p.calls = append(p.calls, c.merger)
+	}
 	for i, arg := range c.args {
-		if arg.kind != nestedArg {
+		if arg.kind != nestedArg || p.Step == Final {
 			continue
 		}
 		inner, err := p.newCall(arg.call, depth+1)
@@ -118,7 +126,11 @@ func (c *call) bind() error {
 		}
 		constants = append(constants, value)
 	}
-	return c.Bind(constants)
+	if err := c.Bind(constants); err != nil || c.merger == c.Call {
+		return err
+	}
+	c.merger.Request.Input = c.Request.Input
+	return c.merger.Bind(constants)
 }
 
 func (c *call) usage(format string, args ...any) error {

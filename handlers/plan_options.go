@@ -25,6 +25,7 @@ const (
 	optionNullOnError
 	optionState
 	optionInitial
+	optionStep
 )
 
 var options = []struct {
@@ -42,6 +43,7 @@ var options = []struct {
 		return p.State.isSet() || p.LateRows != nil || len(p.RenamedVariables)+len(p.NewVariables) > 0
 	}},
 	{optionInitial, "initial state", func(p *Plan) bool { return p.InitialState != nil }},
+	{optionStep, "a partial or final step", func(p *Plan) bool { return p.Step != 0 }},
 }
 
 // optionsOf gives the settings that go with some traits, and those of them that must be set.
@@ -76,6 +78,8 @@ func (p *planner) checkOptions(c *call) error {
 	allowed, needed := optionsOf(c.Traits)
 	if evalType == abi.WindowAgg {
 		allowed |= optionFrame | optionKeep
+	} else if c.Traits.Mergeable {
+		allowed |= optionStep
 	}
 	for _, o := range options {
 		if o.isSet(&p.Plan) && allowed&o.option == 0 {
@@ -97,8 +101,8 @@ const (
 
 // settle fills in the plan's defaults, and completes the calls' env.
 func (p *planner) settle() error {
-	if p.BatchRows < 0 || p.Workers < 0 || p.GroupMemory < 0 || p.KeyOrder > Contiguous {
-		return usage("the batch size, workers, group memory or key order is out of range")
+	if p.BatchRows < 0 || p.Workers < 0 || p.GroupMemory < 0 || p.KeyOrder > Contiguous || p.Step > Final {
+		return usage("the batch size, workers, group memory, key order or step is out of range")
 	}
 	if p.Allocator == nil {
 		p.Allocator = memory.DefaultAllocator

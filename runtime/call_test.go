@@ -70,11 +70,11 @@ func TestFaults(t *testing.T) {
 				c.guest.run = `(if (local.get $arg) (then ` + c.guest.run + `))`
 				mod := load(t, newTenant(t, config, limits), c.guest.bin(t))
 				in := reserve(t, mod, guest.Reservation{})
-				wantError(t, in.Run(t.Context(), &host{}, 1), c.code, c.want)
+				wantError(t, in.Run(t.Context(), &host{}, 1, 0), c.code, c.want)
 				in.Release()
 				in = reserve(t, mod, guest.Reservation{})
 				defer in.Release()
-				must(t, in.Run(t.Context(), &host{}, 0))
+				must(t, in.Run(t.Context(), &host{}, 0, 0))
 			})
 		}
 	})
@@ -86,7 +86,7 @@ func TestFail(t *testing.T) {
 			in := start(t, config, runtime.Limits{}, wat{run: `
 				(memory.fill (i32.const 8192) (i32.const 120) (i32.const 9000)) (i32.store8 (i32.const 8193) (i32.const 255))
 				(call $fail (local.get $arg) (i64.const 0x100000007) (i32.const 8192) (i32.const 9000))`})
-			err := in.Run(t.Context(), nil, kind)
+			err := in.Run(t.Context(), nil, kind, 0)
 			wantError(t, err, code, "x\uFFFDxx")
 			if f, ok := err.(*guest.Failure); !ok || f.Place != 1<<32+7 || len(f.Error()) > 4200 {
 				t.Errorf("got %T of %d bytes", err, len(err.Error()))
@@ -116,17 +116,17 @@ func TestHostCalls(t *testing.T) {
 			read: func(_ wire.Stream, at uint32) error { in.Memory()[at] = 41; return nil },
 			emit: func(at uint32) (uint32, error) { return at + 1, nil },
 		}
-		must(t, in.Run(t.Context(), h, 0))
+		must(t, in.Run(t.Context(), h, 0, 0))
 		must(t, in.Close(t.Context(), 0))
 		if result(in) != 42 || in.Usage().PeakMemory != 3<<16 {
 			t.Errorf("got %d with %+v", result(in), in.Usage())
 		}
-		if n := testing.AllocsPerRun(100, func() { must(t, in.Run(t.Context(), h, 0)) }); n != 0 {
+		if n := testing.AllocsPerRun(100, func() { must(t, in.Run(t.Context(), h, 0, 0)) }); n != 0 {
 			t.Errorf("a call with three imports allocates %v times", n)
 		}
 		broken := errors.New("broken pipe")
 		h.emit = func(uint32) (uint32, error) { return 0, broken }
-		if err := in.Run(t.Context(), h, 0); err != broken {
+		if err := in.Run(t.Context(), h, 0, 0); err != broken {
 			t.Errorf("got %v, want the host's error", err)
 		}
 	})
@@ -179,13 +179,13 @@ func TestState(t *testing.T) {
 				(drop (call $list (i64.const 7) (i32.const 64) (local.get $arg)))`,
 		})
 		var calls recorder
-		must(t, in.Run(t.Context(), &host{state: &calls}, 3))
+		must(t, in.Run(t.Context(), &host{state: &calls}, 3, 0))
 		want := recorder{"get 7 1 he 9", "put 7 1 he llo", "delete 7 1 he", "scan 7 1 he 5", "set 7 -5", "unset 7 -6", "list 7 24"}
 		if !slices.Equal(calls, want) || result(in) != -1 {
 			t.Errorf("got %q and %d", calls, result(in))
 		}
 		// Eight times this count is 0 in 32 bits.
-		wantError(t, in.Run(t.Context(), &host{state: &calls}, 1<<29), runtime.ErrContract, "outside its memory")
+		wantError(t, in.Run(t.Context(), &host{state: &calls}, 1<<29, 0), runtime.ErrContract, "outside its memory")
 	})
 }
 
@@ -203,7 +203,7 @@ func TestConfigStream(t *testing.T) {
 			if got := string(in.Memory()[256:][:result(in)]); got != "key=value" {
 				t.Errorf("start-up read %q", got)
 			}
-			wantError(t, in.Run(t.Context(), nil, at), runtime.ErrContract, want)
+			wantError(t, in.Run(t.Context(), nil, at, 0), runtime.ErrContract, want)
 			in.Release()
 		}
 		_, err := tenant.Load(t.Context(), bin)
@@ -216,7 +216,7 @@ func TestCancel(t *testing.T) {
 		for _, wait := range []string{`(loop (br 0))`, `(call $sleep (i64.const -1))`} {
 			in := start(t, config, runtime.Limits{Timeout: math.MaxInt64}, wat{run: wait})
 			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-			if err := in.Run(ctx, nil, 0); err != context.DeadlineExceeded {
+			if err := in.Run(ctx, nil, 0, 0); err != context.DeadlineExceeded {
 				t.Errorf("%s: got %v", wait, err)
 			}
 			cancel()
@@ -252,7 +252,7 @@ func TestTimeRule(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				in := start(t, config, runtime.Limits{Timeout: timeout}, wat{run: `(drop (call $emit (i32.const 0))) (call $print (i32.const 1))`})
-				err := in.Run(t.Context(), &host{emit: func(uint32) (uint32, error) { return 0, c.act(in) }}, 0)
+				err := in.Run(t.Context(), &host{emit: func(uint32) (uint32, error) { return 0, c.act(in) }}, 0, 0)
 				if c.timesOut {
 					wantError(t, err, runtime.ErrTimeout, "150ms")
 				} else {
@@ -279,7 +279,7 @@ func TestLogs(t *testing.T) {
 		}}
 		for range 2 {
 			logged.Reset()
-			must(t, in.Run(t.Context(), h, 5000))
+			must(t, in.Run(t.Context(), h, 5000, 0))
 			for text, want := range map[string]int{
 				"level=ERROR msg=hell tenant=acme source=log\n":    1,
 				"level=WARN msg=hello tenant=acme source=stderr\n": 1,

@@ -85,7 +85,7 @@ func TestCompiledForm(t *testing.T) {
 			mod, err := there.LoadCompiled(t.Context(), form)
 			must(t, err)
 			in := reserve(t, mod, guest.Reservation{})
-			wantError(t, in.Run(t.Context(), nil, 0), runtime.ErrTrap, ", in run")
+			wantError(t, in.Run(t.Context(), nil, 0, 0), runtime.ErrTrap, ", in run")
 			in.Release()
 
 			_, err = there.Load(t.Context(), form)

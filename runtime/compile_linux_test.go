@@ -141,10 +141,10 @@ func TestFewAddresses(t *testing.T) {
 		for range 50 {
 			in := reserve(t, mod, guest.Reservation{})
 			t.Cleanup(in.Release)
-			if err := in.Run(t.Context(), nil, 100_000); err != nil || result(in) != 7 {
+			if err := in.Run(t.Context(), nil, 100_000, 0); err != nil || result(in) != 7 {
 				t.Fatalf("a grown memory gave %d, %v", result(in), err)
 			}
-			wantError(t, in.Run(t.Context(), nil, 1<<30), runtime.ErrTrap, "outside its memory")
+			wantError(t, in.Run(t.Context(), nil, 1<<30, 0), runtime.ErrTrap, "outside its memory")
 		}
 	})
 }

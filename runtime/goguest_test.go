@@ -48,7 +48,7 @@ func TestGoGuest(t *testing.T) {
 		run := func(ctx context.Context, handle uint32) error {
 			in := reserve(t, mod, guest.Reservation{})
 			defer in.Release()
-			return in.Run(ctx, &host{emit: func(v uint32) (uint32, error) { emitted = append(emitted, v); return 0, nil }}, handle)
+			return in.Run(ctx, &host{emit: func(v uint32) (uint32, error) { emitted = append(emitted, v); return 0, nil }}, handle, 0)
 		}
 
 		must(t, run(t.Context(), 1))

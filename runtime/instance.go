@@ -88,7 +88,7 @@ func (m *Module) start(ctx context.Context, bytes int64) (*instance, error) {
 	m.live[in] = struct{}{}
 	t.mu.Unlock()
 	in.Renew()
-	if _, err := in.enter(ctx, nil, wasm.EntryStart, 0); err != nil {
+	if _, err := in.enter(ctx, nil, wasm.EntryStart, 0, 0); err != nil {
 		in.drop()
 		return nil, during("start-up", err)
 	}
@@ -118,7 +118,7 @@ func (in *instance) lend(fresh bool) {
 
 // manifest returns a view of guest memory.
 func (in *instance) manifest(ctx context.Context) ([]byte, error) {
-	at, err := in.enter(ctx, nil, wasm.EntryManifest, 0)
+	at, err := in.enter(ctx, nil, wasm.EntryManifest, 0, 0)
 	if err != nil {
 		return nil, during(wire.ExportManifest, err)
 	}
@@ -142,12 +142,12 @@ func during(phase string, err error) error {
 
 func (in *instance) Bind(ctx context.Context, host guest.Host) (uint32, error) {
 	in.used = true
-	return in.enter(ctx, host, wasm.EntryBind, 0)
+	return in.enter(ctx, host, wasm.EntryBind, 0, 0)
 }
 
-func (in *instance) Run(ctx context.Context, host guest.Host, handle uint32) error {
+func (in *instance) Run(ctx context.Context, host guest.Host, handle uint32, phase wire.Phase) error {
 	in.used = true
-	status, err := in.enter(ctx, host, wasm.EntryRun, handle)
+	status, err := in.enter(ctx, host, wasm.EntryRun, handle, uint32(phase))
 	in.Park()
 	if err == nil && status != 0 {
 		in.failed = true
@@ -158,13 +158,13 @@ func (in *instance) Run(ctx context.Context, host guest.Host, handle uint32) err
 }
 
 func (in *instance) Close(ctx context.Context, handle uint32) error {
-	_, err := in.enter(ctx, nil, wasm.EntryClose, handle)
+	_, err := in.enter(ctx, nil, wasm.EntryClose, handle, 0)
 	in.Park()
 	return err
 }
 
 // enter calls the guest with one allowance of time and steps. It leaves the instance held.
-func (in *instance) enter(ctx context.Context, host guest.Host, entry wasm.Entry, arg uint32) (result uint32, err error) {
+func (in *instance) enter(ctx context.Context, host guest.Host, entry wasm.Entry, a, b uint32) (result uint32, err error) {
 	if !in.tenure.hold() {
 		return 0, errClosed("module")
 	}
@@ -175,7 +175,7 @@ func (in *instance) enter(ctx context.Context, host guest.Host, entry wasm.Entry
 	in.allow(1, false)
 	previous := in.clock.started
 	if err = in.Resume(); err == nil {
-		result, err = in.callGuest(entry, arg)
+		result, err = in.callGuest(entry, a, b)
 	}
 	in.failed = err != nil
 	in.call = call{}
@@ -188,7 +188,7 @@ func (in *instance) enter(ctx context.Context, host guest.Host, entry wasm.Entry
 }
 
 // callGuest takes over the turn that the instance has.
-func (in *instance) callGuest(entry wasm.Entry, arg uint32) (uint32, error) {
+func (in *instance) callGuest(entry wasm.Entry, a, b uint32) (uint32, error) {
 	t := in.module.tenant
 	defer t.shut()
 	defer in.Pause()
@@ -198,7 +198,7 @@ func (in *instance) callGuest(entry wasm.Entry, arg uint32) (uint32, error) {
 	if err := in.touchMemory(); err != nil {
 		return 0, err
 	}
-	result, err := in.guest.Call(entry, arg, 0)
+	result, err := in.guest.Call(entry, a, b)
 	in.steps.observe(in.guest.Countdown())
 	in.size = int64(len(in.guest.Memory()))
 	in.output.endLines()

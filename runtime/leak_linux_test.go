@@ -34,7 +34,7 @@ func TestCloseNeedsNoCollector(t *testing.T) {
 			_, err := tenant.Load(t.Context(), bad)
 			wantError(t, err, runtime.ErrTrap, "during start-up")
 			in := reserve(t, load(t, tenant, good), guest.Reservation{})
-			if err := in.Run(t.Context(), nil, i%2); (err != nil) != (i%2 == 1) {
+			if err := in.Run(t.Context(), nil, i%2, 0); (err != nil) != (i%2 == 1) {
 				t.Fatalf("cycle %d: got %v", i, err)
 			}
 			in.Release()

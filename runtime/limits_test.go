@@ -52,12 +52,12 @@ func TestStepLimit(t *testing.T) {
 		for _, limit := range []uint32{7, 16_384, 100_000} {
 			in := start(t, config, runtime.Limits{Steps: int64(limit)}, wat{run: countToArg})
 			for _, n := range []uint32{limit, 3, limit} {
-				must(t, in.Run(t.Context(), nil, n))
+				must(t, in.Run(t.Context(), nil, n, 0))
 			}
 			if got := in.Usage().Steps; got != int64(2*limit+3) {
 				t.Errorf("counted %d steps under a limit of %d", got, limit)
 			}
-			wantError(t, in.Run(t.Context(), nil, 0), runtime.ErrSteps, "Limits.Steps")
+			wantError(t, in.Run(t.Context(), nil, 0, 0), runtime.ErrSteps, "Limits.Steps")
 			if got := result(in); got != int32(limit) {
 				t.Errorf("stopped after %d steps under a limit of %d", got, limit)
 			}
@@ -65,7 +65,7 @@ func TestStepLimit(t *testing.T) {
 		// The way from the first loop to the second takes a step.
 		for carry, want := range map[bool]int32{false: 1999, true: 2898} {
 			in := start(t, config, runtime.Limits{Steps: 1000}, wat{run: countToArg + emit + `(local.set $arg (i32.const 0))` + countToArg})
-			err := in.Run(t.Context(), onEmit(func() error { in.Grant(2, carry); return nil }), 100)
+			err := in.Run(t.Context(), onEmit(func() error { in.Grant(2, carry); return nil }), 100, 0)
 			wantError(t, err, runtime.ErrSteps, "1000 steps")
 			if got := result(in); got != want {
 				t.Errorf("carry %v: took %d more steps, want %d", carry, got, want)
@@ -79,10 +79,10 @@ func TestTotalTime(t *testing.T) {
 	eachEngine(t, func(t *testing.T, config runtime.Config) {
 		in := start(t, config, runtime.Limits{TotalTime: total}, wat{run: `(call $print (i32.const 1))` + emit})
 		slow := onEmit(func() error { work(in, total); return nil })
-		must(t, in.Run(t.Context(), slow, 0))
+		must(t, in.Run(t.Context(), slow, 0, 0))
 		in.Renew()
-		must(t, in.Run(t.Context(), slow, 0))
-		wantError(t, in.Run(t.Context(), slow, 0), runtime.ErrTimeout, "Limits.TotalTime")
+		must(t, in.Run(t.Context(), slow, 0, 0))
+		wantError(t, in.Run(t.Context(), slow, 0, 0), runtime.ErrTimeout, "Limits.TotalTime")
 	})
 }
 
@@ -91,11 +91,11 @@ func TestTotalMemory(t *testing.T) {
 		tenant := newTenant(t, config, runtime.Limits{TotalMemory: 30 << 20})
 		mod := load(t, tenant, wat{run: `(if (i32.lt_s (memory.grow (local.get $arg)) (i32.const 0)) (then unreachable))`}.bin(t))
 		a, b, c := reserve(t, mod, guest.Reservation{}), reserve(t, mod, guest.Reservation{}), reserve(t, mod, guest.Reservation{})
-		must(t, a.Run(t.Context(), nil, 256))
-		wantError(t, b.Run(t.Context(), nil, 256), runtime.ErrMemory, "Limits.TotalMemory")
+		must(t, a.Run(t.Context(), nil, 256, 0))
+		wantError(t, b.Run(t.Context(), nil, 256, 0), runtime.ErrMemory, "Limits.TotalMemory")
 		b.Release()
 		a.Release()
-		must(t, c.Run(t.Context(), nil, 256)) // evicts a
+		must(t, c.Run(t.Context(), nil, 256, 0)) // evicts a
 		const one = 4<<20 + 64<<10
 		if u := tenant.Usage(); u.Instances != 1 || u.Memory != one+16<<20 || u.PeakMemory != 3*one+16<<20 || u.Faults[runtime.ErrMemory] != 1 {
 			t.Errorf("got %+v", u)
@@ -113,10 +113,10 @@ func TestStackIsBounded(t *testing.T) {
 		in := start(t, config, runtime.Limits{}, wat{run: `(call $down (local.get $arg))`, extra: `(func $down (param i32)
 			(if (local.get 0) (then (call $down (i32.sub (local.get 0) (i32.const 1))) (call $result (local.get 0)))))`})
 		for range 2 {
-			must(t, in.Run(t.Context(), nil, 20_000))
+			must(t, in.Run(t.Context(), nil, 20_000, 0))
 		}
 		// No frame is smaller than 16 bytes.
-		wantError(t, in.Run(t.Context(), nil, 4<<20/16), runtime.ErrStack, "call stack overflowed")
+		wantError(t, in.Run(t.Context(), nil, 4<<20/16, 0), runtime.ErrStack, "call stack overflowed")
 	})
 }
 
@@ -133,8 +133,8 @@ func TestLongBulkOperations(t *testing.T) {
 			copy(in.Memory(), pattern)
 			want := bytes.Clone(in.Memory())
 			model(want)
-			must(t, in.Run(t.Context(), nil, n))
-			wantError(t, in.Run(t.Context(), nil, 10<<20-8000+1), runtime.ErrTrap, "outside its memory")
+			must(t, in.Run(t.Context(), nil, n, 0))
+			wantError(t, in.Run(t.Context(), nil, 10<<20-8000+1, 0), runtime.ErrTrap, "outside its memory")
 			if !bytes.Equal(in.Memory(), want) {
 				t.Errorf("%s left the wrong bytes", op)
 			}
@@ -165,7 +165,7 @@ func TestLogLimit(t *testing.T) {
 		config.Logger = slog.New(slog.NewTextHandler(&logged, nil))
 		in := start(t, config, runtime.Limits{Log: 400}, wat{run: `(call $print (i32.const 1))`})
 		for range 50 {
-			must(t, in.Run(t.Context(), nil, 0))
+			must(t, in.Run(t.Context(), nil, 0, 0))
 		}
 		if text := logged.String(); strings.Count(text, "hello") != 10 || strings.Count(text, "Limits.Log") != 1 {
 			t.Errorf("logged %s", text)

@@ -143,7 +143,7 @@ func TestTenantsShareCodeAlone(t *testing.T) {
 		mods := []*runtime.Module{load(t, small, bin), load(t, large, bin)}
 		for i, want := range []int32{-1, 1} {
 			in := reserve(t, mods[i], guest.Reservation{})
-			must(t, in.Run(t.Context(), nil, 0))
+			must(t, in.Run(t.Context(), nil, 0, 0))
 			if got := result(in); got != want {
 				t.Errorf("memory.grow gave %d, want %d", got, want)
 			}
@@ -174,7 +174,7 @@ func TestPool(t *testing.T) {
 			{calls: 1}, {calls: 2}, {fresh: true, calls: 1}, {trap: 1, calls: 3}, {calls: 1}, {discard: true, calls: 2}, {calls: 1},
 		} {
 			in := reserve(t, mod, guest.Reservation{Fresh: step.fresh})
-			err := in.Run(t.Context(), nil, step.trap)
+			err := in.Run(t.Context(), nil, step.trap, 0)
 			if got := result(in); got != step.calls || (err != nil) != (step.trap != 0) {
 				t.Errorf("step %d: got call %d of an instance, and error %v", i, got, err)
 			}
@@ -199,7 +199,7 @@ func TestCloseStopsCalls(t *testing.T) {
 			running.Add(1)
 			done.Go(func() {
 				defer in.Release()
-				errs[i] = in.Run(t.Context(), &host{emit: func(uint32) (uint32, error) { running.Done(); return 0, nil }}, 0)
+				errs[i] = in.Run(t.Context(), &host{emit: func(uint32) (uint32, error) { running.Done(); return 0, nil }}, 0, 0)
 			})
 		}
 		m := inside(t, mod)
@@ -233,7 +233,7 @@ func TestDiskCache(t *testing.T) {
 			tenant, err := rt.Tenant("acme", runtime.Limits{})
 			must(t, err)
 			in := reserve(t, load(t, tenant, wat{run: "unreachable"}.bin(t)), guest.Reservation{})
-			wantError(t, in.Run(t.Context(), nil, 0), runtime.ErrTrap, ", in run")
+			wantError(t, in.Run(t.Context(), nil, 0, 0), runtime.ErrTrap, ", in run")
 			in.Release()
 			must(t, rt.Close())
 			files := map[string]os.FileInfo{}

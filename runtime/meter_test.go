@@ -70,7 +70,7 @@ func TestMeteredCode(t *testing.T) {
 			t.Run(c.name, func(t *testing.T) {
 				c.guest.run += ` (call $result (local.get $j))`
 				in := start(t, config, runtime.Limits{}, c.guest)
-				must(t, in.Run(t.Context(), nil, c.arg))
+				must(t, in.Run(t.Context(), nil, c.arg, 0))
 				if got, steps := result(in), runtime.Steps(in); got != c.result || steps != c.steps {
 					t.Errorf("got %d in %d steps, want %d in %d", got, steps, c.result, c.steps)
 				}

@@ -94,7 +94,7 @@ func TestIdleEviction(t *testing.T) {
 		for range 2 {
 			runtime.Eventually(t, "the idle instance to be freed", func() bool { return tenant.Usage().Memory == 0 })
 			in := reserve(t, mod, guest.Reservation{})
-			must(t, in.Run(t.Context(), nil, 0))
+			must(t, in.Run(t.Context(), nil, 0, 0))
 			in.Release()
 		}
 	})
@@ -105,14 +105,14 @@ func TestCloseFreesReservedInstances(t *testing.T) {
 		tenant := newTenant(t, config, runtime.Limits{})
 		mod := load(t, tenant, wat{}.bin(t))
 		parked, viewed := reserve(t, mod, guest.Reservation{}), reserve(t, mod, guest.Reservation{})
-		must(t, parked.Run(t.Context(), nil, 0))
+		must(t, parked.Run(t.Context(), nil, 0, 0))
 		memory := viewed.Memory()
 		must(t, tenant.Close())
 		if n := tenant.Usage().Instances; n != 1 || string(memory[16:21]) != "hello" || parked.Memory() != nil {
 			t.Errorf("%d instances live", n)
 		}
 		viewed.Park()
-		wantError(t, parked.Run(t.Context(), nil, 0), runtime.ErrUsage, "closed")
+		wantError(t, parked.Run(t.Context(), nil, 0, 0), runtime.ErrUsage, "closed")
 		parked.Release()
 		if u := tenant.Usage(); u.Instances != 0 || u.Memory != 0 {
 			t.Errorf("got %+v", u)
@@ -135,7 +135,7 @@ func TestLongCallsShareOneTurn(t *testing.T) {
 				in := reserve(t, mod, guest.Reservation{})
 				calls.Go(func() {
 					defer in.Release()
-					if err := in.Run(ctx, nil, 1); !errors.Is(err, context.Canceled) {
+					if err := in.Run(ctx, nil, 1, 0); !errors.Is(err, context.Canceled) {
 						t.Errorf("%s: got %v", endless, err)
 					}
 				})
@@ -144,7 +144,7 @@ func TestLongCallsShareOneTurn(t *testing.T) {
 			runtime.Eventually(t, "usage to show 20 ms of guest time", func() bool { return noisy.Usage().GuestTime > 20*time.Millisecond })
 			for _, tenant := range []*runtime.Tenant{noisy, quiet} {
 				in := reserve(t, load(t, tenant, bin), guest.Reservation{})
-				must(t, in.Run(t.Context(), nil, 0))
+				must(t, in.Run(t.Context(), nil, 0, 0))
 				in.Release()
 			}
 			cancel()
@@ -177,7 +177,7 @@ func TestPauseGivesUpTheTurn(t *testing.T) {
 					paused.Wait()
 					return in.Resume()
 				})
-				if err := in.Run(t.Context(), h, 0); err != nil {
+				if err := in.Run(t.Context(), h, 0, 0); err != nil {
 					t.Error(err)
 				}
 			})
@@ -186,7 +186,7 @@ func TestPauseGivesUpTheTurn(t *testing.T) {
 		in := reserve(t, mod, guest.Reservation{})
 		defer in.Release()
 		h := onEmit(func() error { in.Pause(); return in.Resume() })
-		if n := testing.AllocsPerRun(100, func() { must(t, in.Run(t.Context(), h, 0)) }); n != 0 {
+		if n := testing.AllocsPerRun(100, func() { must(t, in.Run(t.Context(), h, 0, 0)) }); n != 0 {
 			t.Errorf("a call that pauses allocates %v times", n)
 		}
 	})
@@ -198,9 +198,9 @@ func TestOpenCallsAreBounded(t *testing.T) {
 	defer in.Release()
 	runtime.OpenCalls.Add(4095)
 	defer runtime.OpenCalls.Add(-4096)
-	must(t, in.Run(t.Context(), nil, 0))
+	must(t, in.Run(t.Context(), nil, 0, 0))
 	runtime.OpenCalls.Add(1)
-	wantError(t, in.Run(t.Context(), nil, 0), runtime.ErrInstances, "too many calls in progress")
+	wantError(t, in.Run(t.Context(), nil, 0, 0), runtime.ErrInstances, "too many calls in progress")
 }
 
 func TestThousandTenants(t *testing.T) {
@@ -213,7 +213,7 @@ func TestThousandTenants(t *testing.T) {
 			in := reserve(t, load(t, addTenant(t, rt, i, runtime.Limits{}), bin), guest.Reservation{})
 			calls.Go(func() {
 				defer in.Release()
-				err := in.Run(t.Context(), onEmit(func() error { in.Pause(); paused.Done(); paused.Wait(); return in.Resume() }), uint32(i))
+				err := in.Run(t.Context(), onEmit(func() error { in.Pause(); paused.Done(); paused.Wait(); return in.Resume() }), uint32(i), 0)
 				if err != nil || result(in) != int32(i) {
 					t.Errorf("tenant %d got %d, %v", i, result(in), err)
 				}

@@ -32,7 +32,7 @@ func TestCloseAmidEverything(t *testing.T) {
 				}
 				instances, err := m.Tenant().Reserve(ctx, []guest.Module{m, m}[rand.IntN(2):], guest.Reservation{Fresh: rand.IntN(4) == 0})
 				for _, in := range instances {
-					err = errors.Join(err, in.Run(ctx, nil, rand.Uint32N(4)/3))
+					err = errors.Join(err, in.Run(ctx, nil, rand.Uint32N(4)/3, 0))
 					in.Release()
 				}
 				return err

@@ -27,7 +27,7 @@ func TestWorld(t *testing.T) {
 		look := func(opts ...runtime.LoadOption) sight {
 			in := reserve(t, load(t, tenant, bin, opts...), guest.Reservation{Fresh: true})
 			defer in.Release()
-			must(t, in.Run(t.Context(), nil, 0))
+			must(t, in.Run(t.Context(), nil, 0, 0))
 			return sight{int64(binary.LittleEndian.Uint64(in.Memory()[256:])), string(in.Memory()[264:280])}
 		}
 		before := time.Now().Add(-time.Hour).UnixNano()

@@ -73,6 +73,7 @@ func (f *runFlags) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&s.Sorted, "sorted", false, "the input is already sorted by the keys, so it can stream")
 	flags.StringSliceVar(&s.OrderBy, "order-by", nil, "the `COLUMNS` that order the rows within a group; name:desc reverses one")
 	flags.Var(typed{&s.Frame, "FROM:TO"}, "frame", "run aggregates over a window of rows, such as -2:0 or unbounded:0")
+	flags.Var(typed{&s.Range, "FROM:TO"}, "range", "run aggregates over a window of the --order-by column's values, such as -7d:0 or -10:10")
 	flags.Func("right", "the second `INPUT` of a cogroup; repeat it for several", addPath(&s.Right))
 	flags.StringSliceVar(&s.RightGroupBy, "right-group-by", nil, "its key `COLUMNS`, where their names differ")
 	heading(cmd, "Groups")

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -77,7 +78,8 @@ func (s *Spec) plan(lookup calls.Lookup) (handlers.Plan, error) {
 	plan := handlers.Plan{
 		GroupBy:      s.GroupBy,
 		RightGroupBy: s.RightGroupBy,
-		Frame:        s.Frame.frame,
+		Frame:        cmp.Or(s.Frame.frame, s.Range.frame),
+		Step:         steps[s.Step],
 		Workers:      int(s.Workers),
 		GroupMemory:  int64(s.GroupMemory),
 		Keep:         s.Keep,

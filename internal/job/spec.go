@@ -6,6 +6,7 @@ package job
 import (
 	"io"
 
+	"github.com/wasmudf/wasmudf/handlers"
 	"github.com/wasmudf/wasmudf/internal/format/files"
 	"github.com/wasmudf/wasmudf/internal/format/text"
 )
@@ -27,6 +28,9 @@ type Spec struct {
 	// OrderBy has names, which may end in ":desc".
 	OrderBy []string `json:"order_by"`
 	Frame   Frame    `json:"frame"`
+	Range   Range    `json:"range"`
+	// Step is "partial" or "final" for one half of an aggregation. It has no flag.
+	Step string `json:"step"`
 	// Keep is nil for all columns.
 	Keep []string `json:"keep"`
 	// KeepIndex says that the input is a pandas DataFrame, whose index is kept whatever Keep says.
@@ -45,6 +49,8 @@ type Spec struct {
 // ErrorModes are the values of OnError. The first is the default.
 var ErrorModes = []string{"fail", "null"}
 
+var steps = map[string]handlers.Step{"": 0, "partial": handlers.Partial, "final": handlers.Final}
+
 // Input is some files or a stream, and how to read them.
 type Input struct {
 	// Paths are files, folders and patterns, or "-" for Stream, which messages call Name.
@@ -62,6 +68,16 @@ type Input struct {
 func (s *Spec) Check() error {
 	if err := s.Naming.checkChoice("on_error", s.OnError, ErrorModes); err != nil {
 		return err
+	}
+	switch n := s.Naming; {
+	case s.Range.frame == nil:
+	case s.Frame.frame != nil:
+		return usage("give either %s or %s", n.Option("frame"), n.Option("range"))
+	case len(s.OrderBy) != 1:
+		return usage("%s needs exactly one column in %s", n.Option("range"), n.Option("order_by"))
+	}
+	if _, known := steps[s.Step]; !known {
+		return usage("there is no step %q", s.Step)
 	}
 	return s.check(s.Naming)
 }

@@ -124,6 +124,18 @@ func (c *Chunk) SplitGroup(i, rows int) (head, tail *Chunk) {
 	return left.SliceGroups(0, i+1), right.SliceGroups(i, c.Groups())
 }
 
+// part returns rows start up to end, which lie in groups from up to to, as a new chunk without Results.
+func (c *Chunk) part(from, to, start, end int) *Chunk {
+	out, bounds := c.Slice(start, end), make([]uint32, 1, to-from+1)
+	for _, last := range c.Ends[from:to] {
+		bounds = append(bounds, min(last, uint32(end))-uint32(start))
+	}
+	out.SetBounds(bounds)
+	out.FirstGroup, out.Keys = c.FirstGroup+uint64(from), arrays.SliceAll(c.Keys, from, to)
+	out.Open = end < int(c.Ends[to-1]) || c.Open && to == c.Groups()
+	return out
+}
+
 // SetBounds gives c groups that follow one another: group i is rows bounds[i] up to bounds[i+1].
 func (c *Chunk) SetBounds(bounds []uint32) { c.Starts, c.Ends = bounds[:len(bounds)-1], bounds[1:] }
 

@@ -136,6 +136,9 @@ const (
 	mostPlaces   = pipeCapacity / 2
 )
 
+// Weigh makes c take a place in a queue for about each 128 KiB that it keeps alive.
+func (c *Chunk) Weigh() { c.Oversize = c.held(1<<30) / placeBytes }
+
 // Start runs s until it ends, ctx is done or the pipe is closed.
 func (s Stream) Start(ctx context.Context) Pipe {
 	ctx, cancel := context.WithCancel(ctx)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/wasmudf/wasmudf/internal/column/arrays"
 )
@@ -14,6 +15,22 @@ type Yield func(*Chunk) error
 
 // Stream gives its chunks to yield, in order, until they end or either side fails.
 type Stream func(ctx context.Context, yield Yield) error
+
+// Of is a stream of the given chunks, which it takes when it is run.
+func Of(chunks ...*Chunk) Stream {
+	return func(_ context.Context, yield Yield) error { return YieldAll(chunks, yield) }
+}
+
+// YieldAll takes the chunks, and yields them until that fails.
+func YieldAll(chunks []*Chunk, yield Yield) error {
+	for i, c := range chunks {
+		if err := yield(c); err != nil {
+			ReleaseAll(chunks[i+1:])
+			return err
+		}
+	}
+	return nil
+}
 
 // Each runs step on every chunk. The chunk is released after step, which yields slices of it or
 // chunks of its own. It stops when the context ends.
@@ -60,6 +77,34 @@ func (s Stream) Keep(slots ...[]int) Stream {
 	})
 }
 
+// Results makes a row of each group that ends: its first so many Keys, and then its Results.
+func (s Stream) Results(keys int) Stream {
+	return s.Each(func(c *Chunk, yield Yield) error {
+		if c.Finished() == 0 {
+			return nil
+		}
+		rows := Chunk{Columns: slices.Concat(c.Keys[:keys], c.Results)}
+		return yield(rows.Slice(0, c.Finished()))
+	})
+}
+
+// Join runs an ungrouped stream, and returns all its rows as one chunk. With no chunks that is nil.
+func (s Stream) Join(ctx context.Context, mem memory.Allocator) (*Chunk, error) {
+	var pieces []*Chunk
+	defer func() { ReleaseAll(pieces) }()
+	err := s(ctx, func(c *Chunk) error {
+		pieces = append(pieces, c)
+		return nil
+	})
+	switch {
+	case err != nil || len(pieces) == 0:
+		return nil, err
+	case len(pieces) == 1:
+		return pieces[0].Slice(0, pieces[0].Rows), nil
+	}
+	return Concat(mem, pieces)
+}
+
 // Limits bound the size of a chunk. A single row may pass Bytes.
 type Limits struct{ Rows, Bytes int }
 
@@ -85,4 +130,34 @@ func (s Stream) Limit(limits Limits, unmeasured ...int) Stream {
 		}
 		return nil
 	})
+}
+
+// LimitGroups cuts the chunks of a stream of groups to size. They have no Results, and are not frames.
+func (s Stream) LimitGroups(limits Limits) Stream {
+	return func(ctx context.Context, yield Yield) error {
+		return s(ctx, func(c *Chunk) error {
+			for from, done := 0, 0; ; {
+				end := done + min(c.Rows-done, limits.Rows)
+				if end > done {
+					end = done + arrays.Fit(c.Columns, done, end-done, limits.Bytes)
+				}
+				if from == 0 && done == 0 && end == c.Rows && c.Groups() <= limits.Rows {
+					return yield(c)
+				}
+				to := from + 1
+				for to < min(c.Groups(), from+limits.Rows) && int(c.Ends[to]) <= end {
+					to++
+				}
+				end = min(end, int(c.Ends[to-1]))
+				out := c.part(from, to, done, end)
+				if from, done = to, end; end < int(c.Ends[to-1]) {
+					from--
+				}
+				if err := yield(out); err != nil || from == c.Groups() {
+					c.Release()
+					return err
+				}
+			}
+		})
+	}
 }

@@ -17,11 +17,17 @@ import (
 // Bind binds the call's first session, and settles Result. The constants have one row each, with
 // nothing behind nulls, and must outlive the call.
 func (c *Call) Bind(constants []arrow.ArrayData) (err error) {
-	c.Request.Function, c.Request.FailFast, c.Request.Constants = c.fn.Index, !c.NullOnError, constants
+	c.Request.Function, c.Request.FailFast, c.Request.Constants = c.fn.Index, !c.NullOnError && !c.Traits.Mergeable, constants
 	c.Request.BatchRows, c.Request.BatchBytes = c.env.Limits.Rows, c.env.Limits.Bytes
 	c.Request.MemoryLimit = c.env.Tenant.Limits().Memory
 	if c.emits, err = c.first.bind(c.env.Context); err != nil {
 		return err
+	}
+	if c.Traits.Mergeable {
+		if c.Partial, err = c.Declared(*c.Spec.Partial); err != nil {
+			return err
+		}
+		c.Partial.Name, c.Partial.Nullable = c.resultName(), true
 	}
 	if c.Traits.EmitsRows() {
 		if c.emits.Type.ID() != arrow.STRUCT {

@@ -23,7 +23,7 @@ func (t *task) invalidInput() error {
 		if rows == nil || schema == nil {
 			continue
 		}
-		for i, slot := range c.Slots[stream] {
+		for i, slot := range c.Slots[stream][:schema.NumFields()] { // numbers may follow
 			// Validation may store a null count, and other stages share the column.
 			own := arrays.Relabel(rows.Columns[slot], rows.Columns[slot].DataType())
 			bad, _ := errors.AsType[*fault.Error](validate.Array(own))

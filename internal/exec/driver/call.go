@@ -99,6 +99,13 @@ type Call struct {
 	plain    arrow.Field
 	extended bool
 
+	// Partial is set by Bind for a mergeable aggregate. It has the result's name, and is nullable.
+	Partial arrow.Field
+
+	// base is the call that sessions are bound to: this one, unless it comes from InPhase.
+	base  *Call
+	phase Phase
+
 	env *Env
 	fn  *guest.Func
 	// first is the session that was reserved with the plan. In an inline call, pool has it.
@@ -109,6 +116,7 @@ type Call struct {
 // NewCall returns a call that has no instance yet. The env need not be complete until Reserve.
 func NewCall(env *Env, fn *guest.Func) *Call {
 	c := &Call{Spec: &fn.Spec, env: env, fn: fn}
+	c.base = c
 	c.Traits, _ = evaltype.Of(fn.Spec.EvalType)
 	c.Request.ProcessingTime, c.Request.Watermark = wire.NoClock, wire.NoClock
 	return c

@@ -30,6 +30,8 @@ type contract struct {
 // newContract picks a task's contract by the traits of its eval type.
 func newContract(t *task) contract {
 	switch traits := t.call.Traits; {
+	case t.call.phase.Number == wire.PhaseAddByNumber:
+		return partialPerNumber(t)
 	case traits.Stateful:
 		return stateful(t)
 	case traits.Gives == evaltype.ValuePerRow && traits.WholeStream:

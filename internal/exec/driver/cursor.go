@@ -5,6 +5,7 @@ import (
 	"github.com/wasmudf/wasmudf/internal/exec/chunk"
 	"github.com/wasmudf/wasmudf/internal/exec/transfer"
 	"github.com/wasmudf/wasmudf/internal/fault"
+	"github.com/wasmudf/wasmudf/internal/sandbox/guest"
 	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
@@ -49,15 +50,40 @@ type cursor struct {
 	// rest is what was cut off a chunk to keep to the pace, and comes next. Each task has its own
 	// pace, so that the cuts do not depend on which worker gets it.
 	rest *chunk.Chunk
-	// A function's cost may go by rows or by groups, so each has a pace. That of groups is measured
-	// once the guest has moved past the group since.
-	rowPace, groupPace pace
-	measuring          bool
-	since              uint64
+	paces
 	// resumed says that the last chunk to come ahead was such a rest.
 	resumed bool
 	// finished is the ordinal after the last group that was delivered or skipped to its end.
 	finished uint64
+}
+
+// paces has one for rows and one for groups, as a function's cost may go by either. That of groups is
+// measured once the guest has moved past the group since.
+type paces struct {
+	rowPace, groupPace pace
+	measuring          bool
+	since              uint64
+}
+
+// learn measures the pieces that have ended, now that the guest is at a group.
+func (p *paces) learn(group uint64, used guest.Usage, limits guest.Limits) {
+	p.rowPace.end(used, limits)
+	if p.measuring && group > p.since {
+		p.groupPace.rows = int(group - p.since)
+		p.groupPace.end(used, limits)
+		p.measuring = false
+	}
+}
+
+// keepPaces starts the task at the paces of its session's last one. What it returns hands them on.
+func (t *task) keepPaces() (done func()) {
+	own, kept := &t.cursors[wire.StreamInput].paces, &t.session.paces[t.call.phase.Number]
+	*own = *kept
+	return func() {
+		own.learn(t.seen, t.session.instance.Usage(), t.call.env.Tenant.Limits())
+		own.measuring = false
+		*kept = *own
+	}
 }
 
 // input is the chunk of the input stream that was delivered last, or nil.
@@ -136,13 +162,8 @@ func (t *task) keepPace(cur *cursor) {
 	}
 	instance := t.session.instance
 	instance.Grant(0, true) // brings the count of steps up to date
-	used, limits := instance.Usage(), t.call.env.Tenant.Limits()
-	cur.rowPace.end(used, limits)
-	if cur.measuring && t.group > cur.since {
-		cur.groupPace.rows = int(t.group - cur.since)
-		cur.groupPace.end(used, limits)
-		cur.measuring = false
-	}
+	used := instance.Usage()
+	cur.learn(t.group, used, t.call.env.Tenant.Limits())
 	if !cur.measuring {
 		cur.measuring, cur.since = true, max(t.group, cur.ahead.FirstGroup)
 		cur.groupPace.begin(0, used)

@@ -37,7 +37,7 @@ func newTracer(t *testing.T) *tracer {
 	c := NewCall(&Env{Tenant: uncounted{}}, &guest.Func{Spec: abi.Function{Name: "f", EvalType: abi.GroupedMapIter}})
 	c.Request.MemoryLimit = 1 << 20
 	r := &tracer{}
-	r.task = (&session{call: c, instance: r}).newTask(t.Context())
+	r.task = (&session{call: c, instance: r}).newTask(t.Context(), c)
 
 	names := map[*chunk.Chunk]string{}
 	var input []*chunk.Chunk

@@ -48,7 +48,7 @@ func (s *session) evaluate(ctx, guestCtx context.Context, rows *chunk.Chunk, out
 // attempt does one task, which takes rows. It drops the first skip rows of the output, and returns
 // how many there were with those.
 func (s *session) attempt(ctx, guestCtx context.Context, rows *chunk.Chunk, skip int, output chunk.Yield) (int, error) {
-	t := s.newTask(ctx)
+	t := s.newTask(ctx, s.call)
 	s.given, s.skip, s.output = 0, skip, output
 	t.output = s.give
 	t.cursors[wire.StreamInput] = cursor{ahead: rows, pull: noMore}

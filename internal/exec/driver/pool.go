@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 
@@ -52,6 +53,16 @@ func (p *sessionPool) get(ctx context.Context) (*session, error) {
 	return s, err
 }
 
+// lend gives a session whose total time starts afresh.
+func (p *sessionPool) lend(ctx context.Context) (*session, error) {
+	s, err := p.get(ctx)
+	if err == nil {
+		s.instance.Renew()
+		s.spent = -s.instance.Usage().Time
+	}
+	return s, err
+}
+
 func (p *sessionPool) put(s *session) {
 	if !s.bound {
 		s.close()
@@ -66,27 +77,19 @@ func (p *sessionPool) eachBatch(in chunk.Stream) chunk.Stream {
 		return in(ctx, func(rows *chunk.Chunk) error {
 			// The next stage runs only once the guest has returned, or guests' stacks would pile up on one thread.
 			results, err := p.evaluate(ctx, rows)
-			for i, c := range results {
-				if err := yield(c); err != nil {
-					chunk.ReleaseAll(results[i+1:])
-					return err
-				}
-			}
-			return err
+			return cmp.Or(chunk.YieldAll(results, yield), err)
 		})
 	}
 }
 
 // evaluate takes rows. On failure it returns the results that came before.
 func (p *sessionPool) evaluate(ctx context.Context, rows *chunk.Chunk) (results []*chunk.Chunk, err error) {
-	s, err := p.get(ctx)
+	s, err := p.lend(ctx)
 	if err != nil {
 		rows.Release()
 		return nil, err
 	}
 	defer p.put(s)
-	s.instance.Renew()
-	s.spent = -s.instance.Usage().Time // the total time starts afresh
 	room, first := int(p.call.Request.MemoryLimit), len(rows.Columns)
 	err = s.evaluate(ctx, ctx, rows, func(c *chunk.Chunk) error {
 		results = append(results, c)

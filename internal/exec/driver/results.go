@@ -28,9 +28,14 @@ func (c *Call) ResultFields() []arrow.Field {
 		}
 	}
 	if c.NullOnError {
-		fields = append(fields, arrow.Field{Name: c.resultName() + "_error", Type: arrow.BinaryTypes.String, Nullable: true})
+		fields = append(fields, c.ErrorField())
 	}
 	return fields
+}
+
+// ErrorField is that of the column with the texts of row errors.
+func (c *Call) ErrorField() arrow.Field {
+	return arrow.Field{Name: c.resultName() + "_error", Type: arrow.BinaryTypes.String, Nullable: true}
 }
 
 // accept checks an emission and gives its result columns to take, which borrows them. If a row

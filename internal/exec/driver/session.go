@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/internal/exec/chunk"
 	"github.com/wasmudf/wasmudf/internal/sandbox/guest"
+	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
 // session is an instance that serves one call. One goroutine uses it at a time.
@@ -20,6 +21,9 @@ type session struct {
 	task  task
 	// spent is the time of the instances that it had before.
 	spent time.Duration
+
+	// paces are what a mergeable aggregate's last task of each phase left. Its results do not depend on them.
+	paces [wire.PhaseFinish + 1]paces
 
 	// The rest serves a call that takes batches.
 	pace pace
@@ -38,7 +42,7 @@ func (c *Call) another(ctx context.Context, optional bool) (*session, error) {
 	if len(instances) == 0 {
 		return nil, c.Named(err)
 	}
-	s := &session{call: c, instance: instances[0]}
+	s := &session{call: c.base, instance: instances[0]}
 	if err := s.bindAgain(ctx); err != nil {
 		s.close()
 		return nil, err

@@ -16,9 +16,13 @@ import (
 //   - Rows for each row: the Kept columns in their slots, nil in the input's other slots, and the result.
 //   - Any rows: the result alone.
 //
-// Unless the call is inline, the stream can be used once.
+// Unless the call is inline or in the merge phase, the stream can be used once.
 func (c *Call) Stage(in chunk.Stream) chunk.Stream {
 	switch {
+	case c.phase.Number == wire.PhaseAddByNumber:
+		return c.eachBlock(in)
+	case c.phase.Inline:
+		return c.eachClosedChunk(in)
 	case c.Traits.WholeStream:
 		return c.wholeStream(in)
 	case c.Traits.Grouped:

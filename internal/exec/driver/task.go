@@ -34,8 +34,8 @@ type task struct {
 }
 
 // newTask leaves the cursors and the output to its caller. It takes the place of the session's last task.
-func (s *session) newTask(ctx context.Context) *task {
-	s.task = task{offer: offer{session: s}, call: s.call, ctx: ctx, batch: s.task.batch}
+func (s *session) newTask(ctx context.Context, c *Call) *task {
+	s.task = task{offer: offer{session: s}, call: c, ctx: ctx, batch: s.task.batch}
 	return &s.task
 }
 
@@ -45,7 +45,10 @@ func (t *task) execute(guestCtx context.Context) error {
 	defer t.release()
 	s := t.session
 	s.bound, t.waiter = false, s.instance
-	err := s.instance.Run(guestCtx, t, s.handle)
+	if t.call.Traits.Mergeable {
+		defer t.keepPaces()()
+	}
+	err := s.instance.Run(guestCtx, t, s.handle, t.call.phase.Number)
 	s.bound, t.waiter = err == nil, nil
 	if t.ctx.Err() != nil {
 		return t.ctx.Err()

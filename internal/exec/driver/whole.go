@@ -8,7 +8,9 @@ import (
 )
 
 // TakesWholeGroups reports whether each group must come in one chunk.
-func (c *Call) TakesWholeGroups() bool { return c.Spec.WholeGroups || c.Traits.IteratorForm != "" }
+func (c *Call) TakesWholeGroups() bool {
+	return c.Spec.WholeGroups && c.phase.Number <= wire.PhaseAdd || c.Traits.IteratorForm != ""
+}
 
 // GroupCap stops the joining of a stream's group that could not fit in the guest.
 func (c *Call) GroupCap(stream wire.Stream) regroup.Cap {
@@ -22,6 +24,9 @@ func (c *Call) GroupCap(stream wire.Stream) regroup.Cap {
 
 // streamingHint is the remedy for a call that takes whole groups, and lacks the memory.
 func (c *Call) streamingHint() string {
+	if c.Traits.Mergeable {
+		return "the function adds thousands of rows at once, and would need little memory if it took them by value"
+	}
 	form := "an iterator (" + c.Traits.IteratorForm + ")"
 	if c.Traits.Paired {
 		form = "iterators for its two sides"

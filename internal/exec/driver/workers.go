@@ -84,10 +84,14 @@ func (w *workers) start(streams ...wire.Stream) (*taskQueues, error) {
 	if err := w.ctx.Err(); err != nil {
 		return nil, err
 	}
-	q := &taskQueues{output: chunk.NewQueue(taskBatches + 2)}
+	places := taskBatches + 2
+	if w.call.phase.Number == wire.PhaseAddByNumber {
+		places = blockPlaces
+	}
+	q := &taskQueues{output: chunk.NewQueue(places)}
 	q.ctx, q.cancel = context.WithCancel(w.ctx)
 	for _, stream := range streams {
-		q.inputs[stream] = chunk.NewQueue(taskBatches + 2)
+		q.inputs[stream] = chunk.NewQueue(places)
 	}
 	if int(w.unfinished.Add(1)) > w.started && w.started < w.call.env.Workers && !w.crowded.Load() {
 		w.started++
@@ -110,7 +114,9 @@ func (w *workers) serve(first bool) {
 			return
 		}
 	}
-	defer s.close()
+	if !first || w.call.phase.Number != wire.PhaseMerge { // or else further stages may need it
+		defer s.close()
+	}
 	var err error
 	for q := w.await(s, first); q != nil; q = w.await(s, first) {
 		if err == nil {
@@ -142,6 +148,7 @@ func (w *workers) await(s *session, first bool) *taskQueues {
 		case !idle:
 		case !first:
 			return nil
+		case c.phase.Number >= wire.PhaseMerge: // an earlier stage may be using the instance
 		case s.bound && c.repeatable() && s.hasTimeLeft():
 			w.crowded.Store(true)
 			if w.extras.Load() == 0 {
@@ -167,7 +174,7 @@ func (w *workers) do(s *session, q *taskQueues) error {
 		}
 		return s.evaluate(w.ctx, w.guestCtx, rows, func(c *chunk.Chunk) error { return q.output.Put(w.ctx, c, s.task.waiter) })
 	}
-	t := s.newTask(w.ctx)
+	t := s.newTask(w.ctx, w.call)
 	t.output = func(c *chunk.Chunk) error { return q.output.Put(w.ctx, c, t.waiter) }
 	for stream, input := range q.inputs {
 		if input == nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -28,6 +29,11 @@ type Key struct {
 	Input string
 	// Ascending makes a key that goes backwards an error.
 	Ascending bool
+}
+
+// slots are all that the key needs, in order.
+func (k Key) slots() []int {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(k.By, k.Report))))
 }
 
 // Cut starts a group wherever the key changes. It cannot know that a group has ended until it sees

@@ -15,10 +15,13 @@ import (
 
 // Window says which rows of its group make each row's frame.
 type Window struct {
-	// Columns are the slots that the frames carry.
+	// Columns are the slots that the frames carry. If they are nil, the frames have no rows.
 	Columns []int
-	// From and To are the offsets of the frame's first and last rows, unless Bounds is set.
+	// Mergers each add to the frames' Results.
+	Mergers []Merger
+	// From and To are the offsets of the frame's first and last rows, unless Bounds or Range is set.
 	From, To int64
+	Range    *Range
 	// Bounds are the slots of two int64 columns: the index in the group at which each frame begins,
 	// and the one before which it ends, with 0 <= begin <= end.
 	Bounds []int
@@ -27,6 +30,9 @@ type Window struct {
 	Space  spill.Space
 	Limits chunk.Limits
 }
+
+// far is beyond any group, and safe to add to a row number.
+const far = 1 << 61
 
 // Frames turns a stream of groups into one of frames, which may overlap. A frame has its group's
 // keys, and one more for FrameRows. A chunk that is open holds only one frame.
@@ -42,10 +48,16 @@ type Window struct {
 // Had the second chunk closed b, frames 4 and 5 would be one, with a FrameRows of 2. The rows that
 // a later frame may need are in a spill.Buffer, so a frame may be larger than memory.
 func Frames(groups chunk.Stream, w Window) chunk.Stream {
-	const far = 1 << 61 // beyond any group, and safe to add to a row number
 	w.From, w.To = min(max(w.From, -far), far), min(max(w.To, -far), far)
 	return func(ctx context.Context, yield chunk.Yield) error {
-		f := framer{Window: w, yield: yield, rows: w.Space.NewBuffer(), bounds: w.Space.NewBuffer()}
+		f := framer{Window: w, ctx: ctx, yield: yield, held: w.Columns, placed: w.Bounds}
+		f.rows, f.bounds = w.Space.NewBuffer(), w.Space.NewBuffer()
+		if w.Range != nil {
+			f.ranger, f.placed = &ranger{Range: w.Range, buffer: f.bounds}, []int{w.Range.Slot}
+		}
+		for _, m := range w.Mergers {
+			f.trees, f.held = append(f.trees, newTree(&f, m)), slices.Concat(f.held, m.Columns)
+		}
 		defer f.close()
 		return groups(ctx, func(c *chunk.Chunk) error {
 			defer c.Release()
@@ -63,16 +75,24 @@ func FrameRows(c *chunk.Chunk) []int64 {
 type frame struct {
 	from, to int64
 	rows     int64
-	// group is an index into the current chunk's.
+	// group is an index into the current chunk's, and start is its first row.
 	group int
+	start int64
 }
 
 type framer struct {
 	Window
-	yield        chunk.Yield
+	ctx   context.Context
+	yield chunk.Yield
+	// rows has the held slots, and bounds the placed ones, which say where frames lie.
 	rows, bounds *spill.Buffer
-	// nextBounds starts at or before row next.
-	nextBounds *chunk.Chunk
+	held, placed []int
+	// nextBounds is at row next.
+	nextBounds place
+	ranger     *ranger
+	trees      []*tree
+	// merged has the Mergers' results for the frames that are being sent, from the ordinal of its FirstGroup on.
+	merged *chunk.Chunk
 	// start is the first row of the open group, and next the first that has no frame yet.
 	start, next int64
 	ordinal     uint64
@@ -81,7 +101,12 @@ type framer struct {
 }
 
 func (f *framer) close() {
-	f.nextBounds.Release()
+	f.nextBounds.rows.Release()
+	f.ranger.release()
+	f.merged.Release()
+	for _, t := range f.trees {
+		t.close()
+	}
 	f.rows.Close()
 	f.bounds.Close()
 }
@@ -89,9 +114,9 @@ func (f *framer) close() {
 // add yields the frames whose last row is now known.
 func (f *framer) add(c *chunk.Chunk) error {
 	base := f.rows.End()
-	err := hold(f.rows, c, f.Columns)
-	if err == nil && f.Bounds != nil {
-		err = hold(f.bounds, c, f.Bounds)
+	err := hold(f.rows, c, f.held)
+	if err == nil && f.placed != nil {
+		err = hold(f.bounds, c, f.placed)
 	}
 	f.current = c
 	for group := 0; group < c.Groups() && err == nil; group++ {
@@ -104,11 +129,15 @@ func (f *framer) add(c *chunk.Chunk) error {
 	if err == nil {
 		err = f.flush()
 	}
-	if f.Bounds == nil {
-		f.rows.Drop(max(f.start, f.next+f.From))
-	} else {
+	switch {
+	case f.ranger != nil:
+		f.rows.Drop(max(f.start, f.ranger.low.row))
+		f.bounds.Drop(max(f.start, f.ranger.least(f.next)))
+	case f.Bounds != nil:
 		f.rows.Drop(f.start)
 		f.bounds.Drop(f.next)
+	default:
+		f.rows.Drop(max(f.start, f.next+f.From))
 	}
 	return err
 }
@@ -123,11 +152,14 @@ func hold(b *spill.Buffer, c *chunk.Chunk, slots []int) error {
 func (f *framer) frameRows(group int, end int64, finished bool) error {
 	for ; f.next < end; f.next++ {
 		from, to := f.next+f.From, f.next+f.To+1
-		if f.Bounds != nil {
-			var err error
-			if from, to, err = f.supplied(group, end, finished); err != nil {
-				return err
-			}
+		var err error
+		if f.ranger != nil {
+			from, to, err = f.ranger.frame(f.next, f.start, end)
+		} else if f.Bounds != nil {
+			from, to, err = f.supplied(group, end, finished)
+		}
+		if err != nil {
+			return err
 		}
 		if to > end && !finished {
 			return nil
@@ -136,7 +168,7 @@ func (f *framer) frameRows(group int, end int64, finished bool) error {
 		if from >= to {
 			from, to = 0, 0
 		}
-		if last := len(f.frames) - 1; last >= 0 && f.frames[last] == (frame{from, to, f.frames[last].rows, group}) {
+		if last := len(f.frames) - 1; last >= 0 && f.frames[last] == (frame{from, to, f.frames[last].rows, group, f.start}) {
 			f.frames[last].rows++
 			continue
 		}
@@ -145,21 +177,33 @@ func (f *framer) frameRows(group int, end int64, finished bool) error {
 				return err
 			}
 		}
-		f.frames = append(f.frames, frame{from, to, 1, group})
+		f.frames = append(f.frames, frame{from, to, 1, group, f.start})
 	}
 	return nil
 }
 
-// supplied reads the next row's bounds.
-func (f *framer) supplied(group int, end int64, finished bool) (from, to int64, err error) {
-	if held := f.nextBounds; held == nil || f.next >= held.FirstRow+int64(held.Rows) {
-		held.Release()
-		if f.nextBounds, err = f.bounds.Read(f.next, f.bounds.End()); err != nil {
-			return 0, 0, err
+// place reads a buffer forwards.
+type place struct{ rows *chunk.Chunk }
+
+// seek makes rows hold a row, and returns its index there, and whether they are new.
+func (p *place) seek(b *spill.Buffer, row int64) (index int, moved bool, err error) {
+	if moved = p.rows == nil || row >= p.rows.FirstRow+int64(p.rows.Rows); moved {
+		p.rows.Release()
+		if p.rows, err = b.Read(row, b.End()); err != nil {
+			return 0, false, err
 		}
 	}
-	row := f.next - f.nextBounds.FirstRow
-	from, to = arrays.Values[int64](f.nextBounds.Columns[f.Bounds[0]])[row], arrays.Values[int64](f.nextBounds.Columns[f.Bounds[1]])[row]
+	return int(row - p.rows.FirstRow), moved, nil
+}
+
+// supplied reads the next row's bounds.
+func (f *framer) supplied(group int, end int64, finished bool) (from, to int64, err error) {
+	row, _, err := f.nextBounds.seek(f.bounds, f.next)
+	if err != nil {
+		return 0, 0, err
+	}
+	columns := f.nextBounds.rows.Columns
+	from, to = arrays.Values[int64](columns[f.Bounds[0]])[row], arrays.Values[int64](columns[f.Bounds[1]])[row]
 	if size := end - f.start; to > size && finished {
 		return 0, 0, &fault.Error{Code: fault.ErrInput, Key: Describe(f.Names, f.current.Keys, group),
 			Message: fmt.Sprintf("a frame ends at %d, but its group has %d rows", to, size)}
@@ -172,10 +216,35 @@ func (f *framer) supplied(group int, end int64, finished bool) (from, to int64, 
 func (f *framer) flush() error {
 	frames := f.frames
 	f.frames = f.frames[:0]
-	if len(frames) == 0 {
-		return nil
+	for len(frames) > 0 {
+		n, err := f.merge(frames)
+		if err == nil {
+			err = f.send(frames[:n])
+		}
+		if err != nil {
+			return err
+		}
+		frames = frames[n:]
 	}
-	return f.send(frames)
+	return nil
+}
+
+// merge finds the Mergers' results for the first n frames.
+func (f *framer) merge(frames []frame) (n int, err error) {
+	n = len(frames)
+	for _, t := range f.trees {
+		n = min(n, t.most)
+	}
+	f.merged.Release()
+	f.merged = &chunk.Chunk{FirstGroup: f.ordinal}
+	for _, t := range f.trees {
+		results, err := t.evaluate(frames[:n])
+		if err != nil {
+			return 0, err
+		}
+		f.merged.Results = append(f.merged.Results, results.Columns...)
+	}
+	return n, nil
 }
 
 // maxWork bounds the summed lengths of a chunk's frames, as a guest has one allowance of time for them.
@@ -184,8 +253,11 @@ const maxWork = 1 << 22
 // send yields frames with the rows that they cover, in as few chunks as fit.
 func (f *framer) send(frames []frame) error {
 	var from, to, work int64
-	for _, fr := range frames {
-		if fr.from == fr.to {
+	for i, fr := range frames {
+		if f.Columns == nil {
+			frames[i].to = fr.from
+		}
+		if frames[i].to == fr.from {
 			continue
 		}
 		if work == 0 || fr.from < from {
@@ -231,19 +303,19 @@ func (f *framer) read(from, to int64) (*chunk.Chunk, error) {
 		defer rows.Release()
 		return rows.Slice(0, 0), nil
 	}
-	var pieces []*chunk.Chunk
-	defer func() { chunk.ReleaseAll(pieces) }()
-	for from < to {
-		piece, err := f.rows.Read(from, to)
-		if err != nil {
-			return nil, err
+	return chunk.Stream(func(_ context.Context, yield chunk.Yield) error {
+		for from < to {
+			piece, err := f.rows.Read(from, to)
+			if err != nil {
+				return err
+			}
+			from += int64(piece.Rows)
+			if err := yield(piece); err != nil {
+				return err
+			}
 		}
-		pieces, from = append(pieces, piece), from+int64(piece.Rows)
-	}
-	if len(pieces) == 1 {
-		return pieces[0].Slice(0, pieces[0].Rows), nil
-	}
-	return chunk.Concat(f.Space.Mem, pieces)
+		return nil
+	}).Join(f.ctx, f.Space.Mem)
 }
 
 // yieldFrames takes rows, the first of which is the stream's row first.
@@ -263,5 +335,7 @@ func (f *framer) yieldFrames(rows *chunk.Chunk, frames []frame, first int64) err
 		return err
 	}
 	rows.Keys = append(slices.Clip(keys.Columns), arrays.FromValues(arrow.PrimitiveTypes.Int64, repeats))
+	done := int(f.ordinal - f.merged.FirstGroup)
+	rows.Results = arrays.SliceAll(f.merged.Results, done, done+rows.Finished())
 	return f.yield(rows)
 }

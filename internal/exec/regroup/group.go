@@ -33,35 +33,55 @@ func Group(in chunk.Stream, space spill.Space, key Key, carried []int, limits ch
 
 func group(in chunk.Stream, space spill.Space, key Key, carried []int, limits chunk.Limits, mayDivide bool) chunk.Stream {
 	return func(ctx context.Context, yield chunk.Yield) error {
-		g := &grouper{ctx: ctx, space: space, key: key, carried: carried, mayDivide: mayDivide, sorter: newSorter(ctx, space, Order{By: key.By})}
-		g.keySlots = slices.Compact(slices.Sorted(slices.Values(slices.Concat(key.By, key.Report))))
-		defer func() {
-			g.drop()
-			g.sorter.reset()
-			g.divider.release()
-			g.lobby.release()
-		}()
-		// The tables grow before they are charged, so each chunk must be small beside the tenant's limit.
-		small := chunk.Limits{Rows: math.MaxInt, Bytes: space.Account.Limit() / 64}
-		switch err := in.Limit(small, g.keySlots...)(ctx, g.add); {
-		case err != nil:
-			return err
-		case g.divider != nil:
-			return g.divider.yieldGroups(ctx, func(rows chunk.Stream, share spill.Space) chunk.Stream {
-				return group(rows.Limit(limits), share, key, carried, limits, false)
-			}, yield)
-		case len(g.lobby.loose) > 0:
-			if err := g.lobby.empty(ctx, g.sorter.add); err != nil {
-				return err
-			}
-		case g.heir == nil && len(g.sorter.segments) == 0:
-			return g.yieldGroups(limits, false, yield)
-		}
-		if err := g.spill(); err != nil {
-			return err
-		}
-		return Cut(g.sorter.stream().Limit(limits), space.Mem, key)(ctx, yield)
+		return newGrouper(ctx, space, key, carried, limits, mayDivide).run(in, yield)
 	}
+}
+
+func newGrouper(ctx context.Context, space spill.Space, key Key, carried []int, limits chunk.Limits, mayDivide bool) *grouper {
+	return &grouper{
+		ctx: ctx, space: space, key: key, keySlots: key.slots(), carried: carried, batch: limits, mayDivide: mayDivide,
+		sorter: newSorter(ctx, space, Order{By: key.By}),
+	}
+}
+
+func (g *grouper) run(in chunk.Stream, yield chunk.Yield) error {
+	defer g.close()
+	if err := small(in, g.space, g.key)(g.ctx, g.add); err != nil {
+		return err
+	}
+	return g.finish(yield)
+}
+
+// small cuts chunks to be small beside the tenant's limit, as the tables grow before they are charged.
+func small(in chunk.Stream, space spill.Space, key Key) chunk.Stream {
+	return in.Limit(chunk.Limits{Rows: math.MaxInt, Bytes: space.Account.Limit() / 64}, key.slots()...)
+}
+
+// finish yields the groups of all rows that were added.
+func (g *grouper) finish(yield chunk.Yield) error {
+	switch {
+	case g.divider != nil:
+		return g.divider.yieldGroups(g.ctx, func(rows chunk.Stream, share spill.Space) chunk.Stream {
+			return group(rows.Limit(g.batch), share, g.key, g.carried, g.batch, false)
+		}, yield)
+	case len(g.lobby.loose) > 0:
+		if err := g.lobby.empty(g.ctx, g.sorter.add); err != nil {
+			return err
+		}
+	case g.heir == nil && len(g.sorter.segments) == 0:
+		return g.yieldGroups(g.batch, false, yield)
+	}
+	if err := g.spill(); err != nil {
+		return err
+	}
+	return Cut(g.sorter.stream().Limit(g.batch), g.space.Mem, g.key)(g.ctx, yield)
+}
+
+func (g *grouper) close() {
+	g.drop()
+	g.sorter.reset()
+	g.divider.release()
+	g.lobby.release()
 }
 
 const (
@@ -78,32 +98,29 @@ type grouper struct {
 	space             spill.Space
 	key               Key
 	keySlots, carried []int
+	batch             chunk.Limits
 	sorter            *sorter
 	mayDivide         bool
 	divider           *divider
 	lobby             lobby
 	// heir, once set, takes all further rows with plain keys.
 	heir chunk.Yield
+	// merge is set by Fold, and foldedBytes is the size that it last left.
+	merge       Stage
+	foldedBytes int
 
 	hashed
 }
 
 // hashed is the rows in memory.
 type hashed struct {
-	numbering *numbering
-	// keys has the first row of each number, in the key's slots. Those from small on have yet to be joined.
-	keys               []*chunk.Chunk
-	small, smallBytes  int
-	distinct, keyBytes int
+	keySet
 	tiler
 	rows, charged int
 }
 
 func (g *grouper) drop() {
-	if g.numbering != nil {
-		g.numbering.release()
-	}
-	chunk.ReleaseAll(g.keys)
+	g.dropKeys()
 	g.release()
 	g.space.Account.Return(g.charged)
 	g.hashed = hashed{}
@@ -135,15 +152,19 @@ func (g *grouper) add(c *chunk.Chunk) error {
 	if err := g.hash(c); err != nil {
 		return err
 	}
-	// Sorting the keys takes as much again as they do, and an item for each.
-	tables := g.numbering.size() + g.keyBytes + 40*g.distinct
+	tables := g.tableBytes()
+	if g.shouldFold(tables) {
+		if err := g.fold(); err != nil {
+			return err
+		}
+	}
 	refused := g.charge(tables+g.numberBytes()+4*g.distinct*len(g.tiles)) != nil
 	switch full := refused || g.space.Full(tables+g.keyBytes+g.size()); {
-	case g.distinct > manyKeys && 2*g.distinct > g.rows, full && 4*g.distinct > g.rows, g.distinct > mostKeys, tables > mostKeyBytes:
+	case g.merge == nil && g.distinct > manyKeys && 2*g.distinct > g.rows, full && 4*g.distinct > g.rows, g.distinct > mostKeys, tables > mostKeyBytes:
 		return g.giveUp(full)
 	case full:
 		return g.spill()
-	case g.shouldWait():
+	case g.merge == nil && g.shouldWait():
 		return g.startWaiting()
 	case len(g.numbers) >= max(tileRows, tileDepth*g.distinct) || g.looseEnough(g.space):
 		return g.arrangeBeside(g.space, g.distinct)
@@ -200,49 +221,11 @@ func (g *grouper) passOn(c *chunk.Chunk) error {
 
 // hash numbers c's rows, and keeps copies of its new keys and its carried columns.
 func (g *grouper) hash(c *chunk.Chunk) error {
-	numbers := g.extend(c.Rows)
-	g.numbering.number(numbers, c.Pick(g.key.By))
 	g.rows += c.Rows
-	var fresh []arrays.Span
-	for row, next := 0, uint32(g.distinct); next < g.numbering.count(); row++ {
-		if numbers[row] == next {
-			fresh, next = arrays.AppendSpan(fresh, 0, row, 1), next+1
-		}
-	}
-	if err := g.keepKeys(c, fresh); err != nil {
+	if err := g.number(g.space.Mem, g.extend(c.Rows), c, g.key.By, g.keySlots); err != nil {
 		return err
 	}
 	return g.hold(g.space, c.Only(g.carried))
-}
-
-func (g *grouper) keepKeys(c *chunk.Chunk, rows []arrays.Span) (err error) {
-	if len(rows) == 0 {
-		return nil
-	}
-	keys := &chunk.Chunk{Columns: make([]arrow.ArrayData, len(c.Columns)), Rows: int(g.numbering.count()) - g.distinct}
-	g.keys, g.distinct = append(g.keys, keys), g.distinct+keys.Rows
-	for _, slot := range g.keySlots {
-		if keys.Columns[slot], err = arrays.Gather(g.space.Mem, plainType(c.Columns[slot]), c.Columns[slot:slot+1], rows); err != nil {
-			return err
-		}
-	}
-	size := keys.Size(g.space.Budget)
-	g.keyBytes, g.smallBytes = g.keyBytes+size, g.smallBytes+size
-	// Every gather from the keys takes time for each piece of them.
-	switch pieces := g.keys[g.small:]; {
-	case size >= packBytes:
-	case len(pieces) < packChunks && g.smallBytes < packBytes:
-		return nil
-	default:
-		joined, err := chunk.Concat(g.space.Mem, pieces)
-		if err != nil {
-			return err
-		}
-		chunk.ReleaseAll(pieces)
-		g.keys = append(g.keys[:g.small], joined)
-	}
-	g.small, g.smallBytes = len(g.keys), 0
-	return nil
 }
 
 // spill writes the rows in memory as a segment.

@@ -19,15 +19,11 @@ func (g *grouper) yieldGroups(limits chunk.Limits, asRows bool, yield chunk.Yiel
 	if err := g.arrange(g.space, g.distinct); err != nil || len(g.tiles) == 0 {
 		return err
 	}
-	g.numbers, g.spare = nil, nil
 	parts, firstNumbers := make([]keyorder.Part, len(g.keys)), make([]uint32, len(g.keys)+1)
 	for i, keys := range g.keys {
 		parts[i], firstNumbers[i+1] = g.sorter.part(keys), firstNumbers[i]+uint32(keys.Rows)
 	}
-	w := groupWriter{grouper: g, limits: limits, asRows: asRows, yield: yield, keyWidth: newMeasure(g.keys[0]), rowWidth: newMeasure(g.tiles[0].rows)}
-	for _, t := range g.tiles {
-		w.sources = append(w.sources, t.rows)
-	}
+	w := g.newWriter(limits, asRows, yield)
 	order := keyorder.Sorter{Stopped: g.sorter.keys.Stopped}
 	items := order.Sort(parts)
 	for i, item := range items {
@@ -39,6 +35,16 @@ func (g *grouper) yieldGroups(limits chunk.Limits, asRows bool, yield chunk.Yiel
 		}
 	}
 	return w.flush(false)
+}
+
+// newWriter comes once all rows are in tiles.
+func (g *grouper) newWriter(limits chunk.Limits, asRows bool, yield chunk.Yield) *groupWriter {
+	g.numbers, g.spare = nil, nil
+	w := &groupWriter{grouper: g, limits: limits, asRows: asRows, yield: yield, keyWidth: newMeasure(g.keys[0]), rowWidth: newMeasure(g.tiles[0].rows)}
+	for _, t := range g.tiles {
+		w.sources = append(w.sources, t.rows)
+	}
+	return w
 }
 
 // warm brings some keys' starts in the last tiles into the cache at once.

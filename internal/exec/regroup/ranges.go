@@ -189,12 +189,7 @@ func (d *divider) yieldGroups(ctx context.Context, group func(chunk.Stream, spil
 		for ; r < keyorder.RangeCount && len(running) < workers; r++ {
 			running = append(running, group(d.rowsOf(r), share).Start(ctx))
 		}
-		first := next
-		err := running[0].Forward(ctx, func(groups *chunk.Chunk) error {
-			groups.FirstGroup += first
-			next = groups.EndGroup()
-			return yield(groups)
-		})
+		err := running[0].Forward(ctx, following(&next, yield))
 		if err != nil {
 			return err
 		}

@@ -163,6 +163,15 @@ func newTile(mem memory.Allocator, pieces []*chunk.Chunk, numbers []uint32, keys
 	return tile{out, starts[:keys+1]}, nil
 }
 
+// ByNumber copies rows into a chunk with so many groups, in which numbers has each row's. It overwrites those.
+func ByNumber(mem memory.Allocator, rows *chunk.Chunk, numbers []uint32, groups int) (*chunk.Chunk, error) {
+	t, err := newTile(mem, []*chunk.Chunk{rows}, numbers, groups)
+	if err == nil {
+		t.rows.SetBounds(t.starts)
+	}
+	return t.rows, err
+}
+
 // inverse gives the row that goes to each place.
 func inverse(pieces []*chunk.Chunk, places []uint32) []arrays.Span {
 	picks := make([]arrays.Span, len(places))

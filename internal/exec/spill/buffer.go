@@ -94,7 +94,18 @@ func (b *Buffer) Size(from, to int64) int64 {
 func (b *Buffer) Read(from, to int64) (*chunk.Chunk, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	e := b.entries[b.find(from)]
+	return b.read(b.entries[b.find(from)], from, to)
+}
+
+// Around returns a new chunk with all rows that were added together with one.
+func (b *Buffer) Around(row int64) (*chunk.Chunk, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	e := b.entries[b.find(row)]
+	return b.read(e, e.first, b.end)
+}
+
+func (b *Buffer) read(e entry, from, to int64) (*chunk.Chunk, error) {
 	if e.rows == nil {
 		if b.cached == nil || b.cached.FirstRow != e.first {
 			b.cached.Release()

@@ -85,7 +85,7 @@ type Instance interface {
 	// Bind calls wasmudf_bind, and returns the address of its reply.
 	Bind(ctx context.Context, host Host) (reply uint32, err error)
 	// Run does one task: it calls wasmudf_run.
-	Run(ctx context.Context, host Host, handle uint32) error
+	Run(ctx context.Context, host Host, handle uint32, phase wire.Phase) error
 	// Close calls wasmudf_close.
 	Close(ctx context.Context, handle uint32) error
 

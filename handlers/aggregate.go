@@ -1,0 +1,152 @@
+package handlers
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/column/arrays"
+	"github.com/wasmudf/wasmudf/internal/column/types"
+	"github.com/wasmudf/wasmudf/internal/exec/chunk"
+	"github.com/wasmudf/wasmudf/internal/exec/regroup"
+)
+
+// Aggregate is a mergeable aggregate, bound once for an engine that finds the groups and keeps their partial
+// results itself. It keeps nothing between calls, and is safe for concurrent use.
+//
+// Its methods work on the calling goroutine, and the caller releases what they return. A function's error
+// names the group by its number, and leaves the Aggregate fit for the next call.
+type Aggregate struct {
+	binding
+	call   *call
+	stages regroup.Merger
+	// partials takes the caller's to the declared type.
+	partials    *flow
+	partialSlot int
+}
+
+// BindAggregate is [Bind] for one call of a mergeable_agg function, in whose arguments scalars may nest.
+func BindAggregate(ctx context.Context, plan Plan, schema *arrow.Schema) (*Aggregate, error) {
+	if len(plan.GroupBy)+len(plan.OrderBy) > 0 || plan.Frame != nil || plan.Step != 0 {
+		return nil, usage("BindAggregate takes no keys, order, frame or step")
+	}
+	a := &Aggregate{}
+	err := a.bind(ctx, "BindAggregate", abi.MergeableAgg, plan, schema, func(c *call) (err error) {
+		p := c.planner
+		if _, _, err = p.input.aggregateInputs([]*call{c}); err != nil {
+			return err
+		}
+		p.input.keep(argumentSlots([]*call{c}))
+		p.env.KeyNames = []string{"group"}
+		a.call, a.stages = c, c.inline(true)
+		a.partials = p.newFlow("partials", arrow.NewSchema([]arrow.Field{c.Partial}, nil))
+		a.partialSlot, err = a.partials.partialColumn(c, c.Partial)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// Field gives the name and type of the result.
+func (a *Aggregate) Field() arrow.Field { return a.call.Result }
+
+// PartialType is that of the partial results. Any module whose function declares the same can merge them.
+func (a *Aggregate) PartialType() arrow.DataType { return a.call.Partial.Type }
+
+// Add returns a partial for each of count groups. groups has the number of each row's group, below count.
+// A group's rows are added in their order, and one without rows gets the zero partial.
+func (a *Aggregate) Add(ctx context.Context, batch arrow.RecordBatch, groups []uint32, count int) (arrow.Array, error) {
+	return a.evaluate(ctx, a.planner.input, batch, groups, count, a.stages.Add, a.PartialType())
+}
+
+// Merge returns a partial for each of count groups, by merging the partials with its number in their order. A
+// null stands for no rows.
+func (a *Aggregate) Merge(ctx context.Context, partials arrow.Array, groups []uint32, count int) (arrow.Array, error) {
+	return a.fromPartials(ctx, partials, groups, count, a.stages.Merge, a.PartialType())
+}
+
+// Finish returns the result of each partial. A null stands for no rows.
+func (a *Aggregate) Finish(ctx context.Context, partials arrow.Array) (arrow.Array, error) {
+	return a.fromPartials(ctx, partials, numbers(partials.Len()), partials.Len(), a.stages.Finish, a.Field().Type)
+}
+
+// Close waits for the calls under way, and gives the instances back.
+func (a *Aggregate) Close() error { return a.close() }
+
+func numbers(count int) []uint32 {
+	all := make([]uint32, count)
+	for i := range all {
+		all[i] = uint32(i)
+	}
+	return all
+}
+
+func (a *Aggregate) fromPartials(
+	ctx context.Context, partials arrow.Array, groups []uint32, count int, stage regroup.Stage, gives arrow.DataType,
+) (arrow.Array, error) {
+	if !sameType(partials.DataType(), a.PartialType()) {
+		return nil, a.call.usage("its partials are %s, not %s", types.Name(a.PartialType()), types.Name(partials.DataType()))
+	}
+	schema := arrow.NewSchema([]arrow.Field{{Type: partials.DataType(), Nullable: true}}, nil)
+	batch := array.NewRecordBatch(schema, []arrow.Array{partials}, int64(partials.Len()))
+	defer batch.Release()
+	return a.evaluate(ctx, a.partials, batch, groups, count, func(s chunk.Stream) chunk.Stream {
+		return stage(s.Edit(func(c *chunk.Chunk) error {
+			kept := arrays.Slice(c.Columns[a.partialSlot], 0, c.Rows)
+			arrays.Release(c.Columns...)
+			c.Columns = []arrow.ArrayData{kept}
+			return a.planner.appendNoErrors(c)
+		}))
+	}, gives)
+}
+
+func (a *Aggregate) evaluate(
+	ctx context.Context, f *flow, batch arrow.RecordBatch, groups []uint32, count int, stage regroup.Stage, gives arrow.DataType,
+) (arrow.Array, error) {
+	if int64(len(groups)) != batch.NumRows() || count < 0 || count > math.MaxInt32 || len(groups) > math.MaxInt32 {
+		return nil, a.call.usage("%d rows came with %d numbers for %d groups", batch.NumRows(), len(groups), count)
+	}
+	if row := slices.IndexFunc(groups, func(n uint32) bool { return int(n) >= count }); row >= 0 {
+		return nil, a.call.usage("row %d has the group number %d, but there are %d groups", row+1, groups[row], count)
+	}
+	mem := a.planner.Allocator
+	return a.collect(ctx, f, batch, gives, 0, func(rows chunk.Stream) chunk.Stream {
+		return stage(func(ctx context.Context, yield chunk.Yield) error {
+			joined, err := rows.Join(ctx, mem)
+			if joined == nil && err == nil {
+				joined, err = f.noRows()
+			}
+			defer joined.Release()
+			if err != nil || count == 0 {
+				return err
+			}
+			arranged, err := regroup.ByNumber(mem, joined, slices.Clone(groups), count)
+			if err != nil {
+				return err
+			}
+			arranged.Keys = []arrow.ArrayData{arrays.FromValues(arrow.PrimitiveTypes.Uint32, numbers(count))}
+			return yield(arranged)
+		}).Results(0)
+	})
+}
+
+// noRows returns a chunk with an empty column in each of the flow's slots that has a plain type.
+func (f *flow) noRows() (*chunk.Chunk, error) {
+	out := &chunk.Chunk{Columns: make([]arrow.ArrayData, len(f.fields))}
+	for slot, field := range f.fields {
+		plain, err := types.Plain(field)
+		if err != nil {
+			continue // no function takes it
+		}
+		if out.Columns[slot], err = arrays.Gather(f.planner.Allocator, plain.Type, nil, nil); err != nil {
+			return out, err
+		}
+	}
+	return out, nil
+}

@@ -1,0 +1,100 @@
+package regroup
+
+import (
+	"context"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/wasmudf/wasmudf/internal/column/arrays"
+	"github.com/wasmudf/wasmudf/internal/exec/chunk"
+	"github.com/wasmudf/wasmudf/internal/exec/spill"
+)
+
+// blockRows is the length of a block of Blocks.
+const blockRows = 1 << 20
+
+// Blocks is Group for each block of a stream by itself, so a key may come once for each.
+func Blocks(in chunk.Stream, space spill.Space, key Key, carried []int, limits chunk.Limits) chunk.Stream {
+	return func(ctx context.Context, yield chunk.Yield) error {
+		fresh := func() *grouper { return newGrouper(ctx, space, key, carried, limits, true) }
+		g, room, next := fresh(), blockRows, uint64(0)
+		defer func() { g.close() }()
+		end := func() error {
+			err := g.finish(following(&next, yield))
+			g.close()
+			g, room = fresh(), blockRows
+			return err
+		}
+		err := small(in, space, key)(ctx, func(c *chunk.Chunk) (err error) {
+			defer c.Release()
+			for from := 0; from < c.Rows && err == nil; {
+				n := min(c.Rows-from, room)
+				err = g.add(c.Slice(from, from+n))
+				if from, room = from+n, room-n; err == nil && room == 0 {
+					err = end()
+				}
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return end()
+	}
+}
+
+// following makes the ordinals of one more stream of groups go on from next, which it moves along.
+func following(next *uint64, yield chunk.Yield) chunk.Yield {
+	first := *next
+	return func(groups *chunk.Chunk) error {
+		groups.FirstGroup += first
+		*next = groups.EndGroup()
+		return yield(groups)
+	}
+}
+
+// pieceRows is the most rows of a group that go into one partial.
+const pieceRows = 1 << 12
+
+// Pieces cuts each group after each pieceRows of its rows. A piece has its group's Keys, and then the group's ordinal.
+// It copies no rows, and takes no Results.
+func Pieces(groups chunk.Stream, mem memory.Allocator) chunk.Stream {
+	return func(ctx context.Context, yield chunk.Yield) error {
+		// The next chunk starts in this piece, which has so many rows already.
+		var piece uint64
+		var filled uint32
+		var picks []arrays.Span
+		return groups.Edit(func(c *chunk.Chunk) error {
+			bounds, ordinals := make([]uint32, 1, c.Groups()+2), make([]uint64, 0, c.Groups()+1)
+			picks = picks[:0]
+			for group, end := range c.Ends {
+				for at := c.Starts[group]; ; filled = 0 {
+					n := min(end-at, pieceRows-filled)
+					at, filled = at+n, filled+n
+					bounds, ordinals = append(bounds, at), append(ordinals, c.FirstGroup+uint64(group))
+					if picks = arrays.AppendSpan(picks, 0, group, 1); at == end {
+						break
+					}
+				}
+				if group < c.Finished() {
+					filled = 0
+				}
+			}
+			if len(ordinals) > c.Groups() {
+				keys, err := chunk.Gather(mem, []*chunk.Chunk{{Columns: c.Keys}}, picks)
+				if err != nil {
+					return err
+				}
+				arrays.Release(c.Keys...)
+				c.Keys = keys.Columns
+			}
+			c.Keys = append(slices.Clip(c.Keys), arrays.FromValues(arrow.PrimitiveTypes.Uint64, ordinals))
+			c.SetBounds(bounds)
+			c.FirstGroup, c.Partial = piece, false
+			piece += uint64(c.Finished())
+			return nil
+		})(ctx, yield)
+	}
+}
