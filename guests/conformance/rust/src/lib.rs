@@ -2,5 +2,6 @@
 
 mod aggregates;
 mod maps;
+mod mergeable;
 mod scalars;
 mod stateful;

@@ -3,6 +3,7 @@
 
 mod batches;
 mod failures;
+mod mergeable;
 mod stateful;
 #[path = "../../template/src/lib.rs"]
 mod template;

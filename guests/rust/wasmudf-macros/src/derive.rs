@@ -19,6 +19,32 @@ struct Field {
     options: options::Field,
 }
 
+impl Field {
+    /// The type that the host sees.
+    fn column_type(&self) -> TokenStream {
+        if self.options.to_bytes.is_some() { code!("::wasmudf::Binary") } else { self.ty.stream() }
+    }
+
+    /// An expression for a reference to the field's value, as its column's type.
+    fn to_column(&self) -> TokenStream {
+        let field = code!("&self.$ident", ident = self.ident);
+        let Some(convert) = &self.options.to_bytes else { return field };
+        let call = code!("&$sdk::to_bytes($name, $field, $f)", name = self.name, field, f = convert.stream());
+        placed(call, convert.span())
+    }
+
+    /// The field's initialiser, from a call of that method of `Read` for its column's type.
+    fn read(&self, call: TokenStream) -> TokenStream {
+        let mut value = code!("<$ty as $sdk::Read<'__batch>>::$call", ty = self.column_type(), call);
+        if let Some(convert) = &self.options.from_bytes {
+            let call = "$sdk::from_bytes::<$ty, _>($name, &$value, $f)";
+            value = code!(call, ty = self.ty.stream(), name = self.name, value, f = convert.stream());
+        }
+        let at = self.options.from_bytes.as_ref().unwrap_or(&self.ty).span();
+        placed(code!("$ident: $value,", ident = self.ident, value), at)
+    }
+}
+
 impl Struct {
     fn parse(item: TokenStream, keys: &[&str], usage: &str) -> Result<Self> {
         let mut tokens = Tokens::new(item);
@@ -47,10 +73,12 @@ impl Struct {
 }
 
 pub fn row(item: TokenStream) -> Result<TokenStream> {
-    let Struct { name, lifetimes, fields } = Struct::parse(item, &["name"], r#"name = "id""#)?;
+    let usage = r#"name = "id", or to_bytes = path and from_bytes = path"#;
+    let Struct { name, lifetimes, fields } = Struct::parse(item, &["name", "to_bytes", "from_bytes"], usage)?;
     let all = |template: &str| {
         each(&fields, |i, field| {
-            placed(code!(template, i, ident = field.ident, name = field.name, ty = field.ty.stream()), field.ty.span())
+            let code = code!(template, i, name = field.name, ty = field.column_type(), value = field.to_column());
+            placed(code, field.ty.span())
         })
     };
     let template = "
@@ -119,11 +147,11 @@ pub fn row(item: TokenStream) -> Result<TokenStream> {
         cursors = all("<$ty as ::wasmudf::Type>::Cursor,"),
         declare = all("::wasmudf::Field::of::<$ty>($name),"),
         open = all("<$ty as ::wasmudf::Type>::open(__array.child($i)),"),
-        write = all("+ <$ty as ::wasmudf::Type>::write_field(&self.$ident, &mut *__fields.add($i), __row)"),
-        encode = all("<$ty as ::wasmudf::Type>::encode(&self.$ident, __to);"),
+        write = all("+ <$ty as ::wasmudf::Type>::write_field($value, &mut *__fields.add($i), __row)"),
+        encode = all("<$ty as ::wasmudf::Type>::encode($value, __to);"),
         readable = all("$ty: $sdk::Read<'__batch>,"),
-        read = all("$ident: <$ty as $sdk::Read<'__batch>>::read(__cursor.$i, __row, __owner),"),
-        decode = all("$ident: <$ty as $sdk::Read<'__batch>>::decode(__from),"),
+        read = each(&fields, |i, field| field.read(code!("read(__cursor.$i, __row, __owner)", i))),
+        decode = each(&fields, |_, field| field.read(code!("decode(__from)"))),
         columns = all("::wasmudf::Column<<$ty as ::wasmudf::Type>::Plain>,"),
         split = all("::wasmudf::Column::from_slice(__rows.child($i)),"),
         slices = all("__columns.$i.into_slice(),"),

@@ -1,4 +1,4 @@
-//! The glue of a function that keeps no state, and the parts that stateful ones share with it.
+//! The glue of a function that keeps no state, and the parts that `impl` blocks share with it.
 
 use crate::options::Export;
 use crate::signature::{Form, Param, Signature, tuple};
@@ -21,8 +21,11 @@ pub struct Glue {
 
 pub fn export(options: &Export, function: &Signature) -> Result<TokenStream> {
     let Signature { name, params, returns, .. } = function;
-    if function.has_self {
-        return error(name.span(), "for a stateful function, move #[wasmudf::export] to the impl block");
+    if function.receiver.is_some() {
+        return error(
+            name.span(),
+            "for a stateful function or a mergeable aggregate, move #[wasmudf::export] to the impl block",
+        );
     }
     if returns.value.is_empty() {
         return error(returns.at, "an exported function must give a value, as in `fn f(a: i64) -> i64`");
@@ -101,9 +104,7 @@ fn by_row(options: &Export, function: &Signature) -> Result<Glue> {
         return error(returns.at, "a function of plain values gives one value, or an `impl Iterator` of rows");
     }
     no_schema(options)?;
-    let names = arg_names(options, params.iter().map(|param| param.name.clone()).collect())?;
-    let fields = each(params.iter().zip(names), |_, (param, name)| value_field(param, &name));
-    let readers = each(params, |i, param| code!("__batch.reader::<$ty>($i),", ty = param.ty.elided(), i));
+    let declarations = declare_values(options, params)?;
     let call = |args| code!("$name($args)", name, args);
     let checked = call(each(params, |i, _| code!("__readers.$i.argument(__row)?,", i)));
     let (eval_type, result, body) = if returns.item.is_some() {
@@ -112,7 +113,7 @@ fn by_row(options: &Export, function: &Signature) -> Result<Glue> {
         ("table", piece_field(&returns.piece()), code!(body, put))
     } else {
         let body = "
-            if true $takes_all {
+            if $takes_all {
                 __call.scalar::<$ty, _>(__first, __len, move |__row| ::core::option::Option::Some($unchecked));
             } else {
                 __call.scalar::<$ty, _>(__first, __len, move |__row| ::core::option::Option::Some($checked));
@@ -120,7 +121,7 @@ fn by_row(options: &Export, function: &Signature) -> Result<Glue> {
         let body = code!(
             body,
             ty = returns.value.elided(),
-            takes_all = each(params, |i, _| code!("&& __readers.$i.takes_all()", i)),
+            takes_all = takes_all(params),
             unchecked = returns.result(call(each(params, |i, _| code!("__readers.$i.get(__row),", i)))),
             checked = returns.result(checked),
         );
@@ -128,11 +129,21 @@ fn by_row(options: &Export, function: &Signature) -> Result<Glue> {
     };
     let task = "
         while let ::core::option::Option::Some((__batch, __first)) = __call.next_batch() {
-            let (__readers, __len) = (($readers), __batch.rows().len());
+            let (__readers, __len) = ($readers, __batch.rows().len());
             $body
         }";
-    let declarations = code!(r#".fields("args", &[$fields])"#, fields);
-    Ok(Glue { eval_type, result, declarations, setup: code!(""), task: code!(task, readers, body) })
+    Ok(Glue { eval_type, result, declarations, setup: code!(""), task: code!(task, readers = readers(params), body) })
+}
+
+/// A tuple with a reader of `__batch` for each parameter.
+pub fn readers(params: &[Param]) -> TokenStream {
+    let readers = each(params, |i, param| code!("__batch.reader::<$ty>($i),", ty = param.ty.elided(), i));
+    code!("($readers)", readers)
+}
+
+/// A condition: that `__readers` have no null to skip.
+pub fn takes_all(params: &[Param]) -> TokenStream {
+    code!("true $rest", rest = each(params, |i, _| code!("&& __readers.$i.takes_all()", i)))
 }
 
 /// A scalar by batch, or an aggregate of whole groups.
@@ -145,7 +156,7 @@ fn by_columns(options: &Export, function: &Signature) -> Result<Glue> {
     no_schema(options)?;
     let (declared, constants) = constants(rest)?;
     let item = tuple_of(columns);
-    let args = declare_args(options, &item, columns.iter().map(|column| column.name.clone()).collect())?;
+    let args = declare_columns(options, columns)?;
     let call = code!("$name($args $constants)", name, args = each(columns, |i, _| code!("__args.$i,", i)), constants);
     let (eval_type, result, task) = if Form::of(&returns.value) == Form::Column {
         let task = "for __args in $stream.items() { $put }";
@@ -288,7 +299,7 @@ fn value_field(param: &Param, name: &str) -> TokenStream {
     code!("$sdk::Function::value::<$ty>($name),", ty = param.ty.elided(), name)
 }
 
-fn type_field(ty: &Tokens) -> TokenStream {
+pub fn type_field(ty: &Tokens) -> TokenStream {
     code!(r#"::wasmudf::Field::of::<$ty>("")"#, ty = ty.elided())
 }
 
@@ -302,6 +313,22 @@ pub fn declare_key(key: &Param) -> TokenStream {
 
 pub fn declare_rows(stream: &str, rows: &Param) -> TokenStream {
     code!(".rows::<$ty>($stream)", ty = rows.ty.elided(), stream)
+}
+
+/// Declares parameters that are one row's values.
+pub fn declare_values(options: &Export, params: &[Param]) -> Result<TokenStream> {
+    let names = arg_names(options, own_names(params))?;
+    let fields = each(params.iter().zip(names), |_, (param, name)| value_field(param, &name));
+    Ok(code!(r#".fields("args", &[$fields])"#, fields))
+}
+
+/// Declares parameters that are each a `Column`.
+pub fn declare_columns(options: &Export, columns: &[Param]) -> Result<TokenStream> {
+    declare_args(options, &tuple_of(columns), own_names(columns))
+}
+
+fn own_names(params: &[Param]) -> Vec<String> {
+    params.iter().map(|param| param.name.clone()).collect()
 }
 
 fn declare_args(options: &Export, item: &TokenStream, names: Vec<String>) -> Result<TokenStream> {
@@ -353,7 +380,7 @@ pub fn schema(options: &Export, piece: &Tokens, at: Span, inputs: usize, constan
     Ok(code!(template, function = function.stream(), inputs, constants))
 }
 
-fn no_schema(options: &Export) -> Result<()> {
+pub fn no_schema(options: &Export) -> Result<()> {
     let advice = "remove `schema`: it is for functions that give a Batch";
     options.schema.as_ref().map_or(Ok(()), |schema| error(schema.span(), advice))
 }

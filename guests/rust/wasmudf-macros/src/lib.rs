@@ -1,7 +1,9 @@
 //! The macros of the `wasmudf` crate, which exports them.
 
+mod block;
 mod derive;
 mod function;
+mod mergeable;
 mod options;
 mod signature;
 mod stateful;
@@ -11,7 +13,8 @@ mod template;
 use proc_macro::TokenStream;
 use syntax::{Error, Tokens};
 
-/// Exports a function, or the `impl` block of a stateful one. The signature settles the eval type.
+/// Exports a function, or the `impl` block of a stateful function or a mergeable aggregate. The
+/// signature settles the eval type.
 ///
 /// | Option | Gives |
 /// |---|---|
@@ -25,7 +28,9 @@ pub fn export(options: TokenStream, mut item: TokenStream) -> TokenStream {
         let mut tokens = Tokens::new(item.clone());
         let attributes = tokens.attributes();
         if tokens.eat("impl") {
-            return stateful::export(&options, &attributes, tokens);
+            let block = block::Block::parse(attributes, tokens)?;
+            let merges = !block.has("rows") && mergeable::METHODS.iter().any(|name| block.has(name));
+            return if merges { mergeable::export(&options, &block) } else { stateful::export(&options, &block) };
         }
         function::export(&options, &signature::Signature::parse(attributes, &mut tokens)?)
     });
@@ -34,6 +39,7 @@ pub fn export(options: TokenStream, mut item: TokenStream) -> TokenStream {
 }
 
 /// Makes a struct a row, whose fields are columns. `#[wasmudf(name = "id")]` renames a field.
+/// `#[wasmudf(to_bytes = f, from_bytes = g)]` makes a field of any type a binary column.
 #[proc_macro_derive(Row, attributes(wasmudf))]
 pub fn row(item: TokenStream) -> TokenStream {
     derive::row(item).unwrap_or_else(Error::into_tokens)

@@ -35,6 +35,8 @@ impl Export {
 pub struct Field {
     pub name: Option<Placed>,
     pub ttl: Option<Placed>,
+    pub to_bytes: Option<Tokens>,
+    pub from_bytes: Option<Tokens>,
 }
 
 impl Field {
@@ -45,8 +47,17 @@ impl Field {
                 continue;
             }
             for (key, value) in pairs(attribute.group(Delimiter::Parenthesis).unwrap_or(attribute), keys, usage)? {
-                *(if key == "name" { &mut field.name } else { &mut field.ttl }) = Some(text(value)?);
+                match key.as_str() {
+                    "name" => field.name = Some(text(value)?),
+                    "ttl" => field.ttl = Some(text(value)?),
+                    _ if text(value.clone()).is_ok() => return error(value.span(), "name the function without quotes"),
+                    "to_bytes" => field.to_bytes = Some(value),
+                    _ => field.from_bytes = Some(value),
+                }
             }
+        }
+        if let (Some(lone), None) | (None, Some(lone)) = (&field.to_bytes, &field.from_bytes) {
+            return error(lone.span(), "give both `to_bytes` and `from_bytes`");
         }
         Ok(field)
     }

@@ -39,10 +39,17 @@ pub struct Returns {
     pub item: Option<Tokens>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Receiver {
+    /// `&mut self`.
+    Mutable,
+    Other,
+}
+
 pub struct Signature {
     pub attributes: Vec<Tokens>,
     pub name: Ident,
-    pub has_self: bool,
+    pub receiver: Option<Receiver>,
     pub params: Vec<Param>,
     pub returns: Returns,
 }
@@ -54,18 +61,16 @@ impl Signature {
             return error(tokens.span(), format!("an exported function cannot be `{word}`: remove that word"));
         }
         let Some(name) = tokens.eat("fn").then(|| tokens.ident()).flatten() else {
-            return error(
-                tokens.span(),
-                "put #[wasmudf::export] on a function, or on the impl block of a stateful one",
-            );
+            return error(tokens.span(), "put #[wasmudf::export] on a function, or on the impl block of a struct");
         };
         tokens.lifetimes("an exported function cannot be generic: name the types, and write an iterator as `impl Iterator<Item = T>`")?;
-        let (mut has_self, mut params) = (false, Vec::new());
+        let (mut receiver, mut params) = (None, Vec::new());
         for mut param in tokens.group(Delimiter::Parenthesis).unwrap_or_default().list() {
             param.attributes();
             let mut pattern = param.until(|rest| rest.at(":"));
-            if pattern.stream().into_iter().any(|token| token.to_string() == "self") {
-                has_self = true;
+            if pattern.has("self") {
+                let mutable = [&pattern, &param].iter().any(|part| part.has("&") && part.has("mut"));
+                receiver = Some(if mutable { Receiver::Mutable } else { Receiver::Other });
                 continue;
             }
             param.pop();
@@ -79,7 +84,7 @@ impl Signature {
         }
         let ty = tokens.until(|rest| rest.at("where") || rest.at_group(Delimiter::Brace));
         let returns = Returns::new(ty, name.span())?;
-        Ok(Self { attributes, name, has_self, params, returns })
+        Ok(Self { attributes, name, receiver, params, returns })
     }
 }
 
@@ -118,6 +123,11 @@ impl Returns {
     /// Makes a call's value a `Result`.
     pub fn result(&self, call: TokenStream) -> TokenStream {
         if self.fallible { call } else { code!("$ok($call)", ok = infallible(), call) }
+    }
+
+    /// Like `result`, with an error turned into text.
+    pub fn result_with_text(&self, call: TokenStream) -> TokenStream {
+        if self.fallible { code!("$call.map_err($sdk::message)", call) } else { self.result(call) }
     }
 
     /// For a function that gives rows: the type of one piece of them, whether that comes in a

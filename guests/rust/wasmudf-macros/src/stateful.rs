@@ -1,33 +1,28 @@
 //! The glue of a stateful function, from its `impl` block.
 
+use crate::block::Block;
 use crate::function::{
     Glue, constants, declare_key, declare_rows, no_args, open_stream, piece_field, register, schema,
 };
 use crate::options::Export;
 use crate::signature::{Form, Signature};
-use crate::syntax::{Result, Tokens, doc, error};
+use crate::syntax::{Result, doc, error};
 use crate::template::code;
-use proc_macro::{Delimiter, TokenStream};
+use proc_macro::TokenStream;
 
 const ROWS: &str = "fn rows(&mut self, ctx: &Context, key: K, rows: impl Iterator<Item = In>) -> Out";
 const TIMER: &str = "fn timer(&mut self, ctx: &Context, key: K, at: Timestamp) -> Out";
 const INITIAL: &str = "fn initial_state(&mut self, ctx: &Context, key: K, row: Init)";
 
-/// `tokens` follow the word `impl`.
-pub fn export(options: &Export, attributes: &[Tokens], mut tokens: Tokens) -> Result<TokenStream> {
-    if tokens.at("<") {
-        return error(tokens.span(), "a stateful function cannot be generic: name the types");
-    }
-    let ty = tokens.until(|rest| rest.at("for") || rest.at_group(Delimiter::Brace));
-    let Some(body) = tokens.group(Delimiter::Brace) else {
-        return error(tokens.span(), "export the struct's own impl block, not that of a trait");
+pub fn export(options: &Export, block: &Block) -> Result<TokenStream> {
+    let ty = &block.ty;
+    let Some(rows) = method(block, "rows", Form::Iterator, ROWS)? else {
+        let other = "a mergeable aggregate needs `add`, `merge` and `result`";
+        return error(ty.span(), format!("a stateful function needs the method `{ROWS}`, and {other}"));
     };
     no_args(options)?;
-    let Some(rows) = method(body.clone(), "rows", Form::Iterator, ROWS)? else {
-        return error(ty.span(), format!("a stateful function needs the method `{ROWS}`"));
-    };
-    let timer = method(body.clone(), "timer", Form::Plain, TIMER)?;
-    let initial = method(body, "initial_state", Form::Plain, INITIAL)?;
+    let timer = method(block, "timer", Form::Plain, TIMER)?;
+    let initial = method(block, "initial_state", Form::Plain, INITIAL)?;
     let Some(giver) = [Some(&rows), timer.as_ref()].into_iter().flatten().find(|m| !m.returns.value.is_empty()) else {
         return error(
             rows.returns.at,
@@ -80,41 +75,13 @@ pub fn export(options: &Export, attributes: &[Tokens], mut tokens: Tokens) -> Re
     let eval_type = if initial.is_some() { "stateful_init" } else { "stateful" };
     let setup = code!("let mut __state = <$ty as $sdk::State>::hosted();", ty = ty.stream());
     let glue = Glue { eval_type, result: piece_field(&piece), declarations, setup, task };
-    register(options, (snake_case(&ty.path().0), ty.span()), doc(attributes), glue)
+    register(options, block.name(), doc(&block.attributes), glue)
 }
 
 /// Finds a method, whose third parameter must have the form `input`.
-fn method(mut body: Tokens, name: &str, input: Form, usage: &str) -> Result<Option<Signature>> {
-    while !body.is_empty() {
-        let attributes = body.attributes();
-        let mut ahead = body.clone();
-        while ["const", "async", "unsafe"].iter().any(|word| ahead.eat(word)) {}
-        if !(ahead.eat("fn") && ahead.at(name)) {
-            body.pop();
-            continue;
-        }
-        let method = Signature::parse(attributes, &mut body)?;
-        return match &method.params[..] {
-            [context, key, third, ..]
-                if method.has_self && context.ty.at("&") && key.form == Form::Plain && third.form == input =>
-            {
-                Ok(Some(method))
-            }
-            _ => error(method.name.span(), format!("write this method as `{usage}`")),
-        };
-    }
-    Ok(None)
-}
-
-/// `HTTPVisits` is `http_visits`.
-fn snake_case(name: &str) -> String {
-    let (letters, mut snake) = (name.chars().collect::<Vec<_>>(), String::new());
-    for (i, letter) in letters.iter().enumerate() {
-        let starts_word = i > 0
-            && letter.is_uppercase()
-            && letters[i - 1] != '_'
-            && (!letters[i - 1].is_uppercase() || letters.get(i + 1).is_some_and(|next| next.is_lowercase()));
-        snake.extend(starts_word.then_some('_').into_iter().chain(letter.to_lowercase()));
-    }
-    snake
+fn method(block: &Block, name: &str, input: Form, usage: &str) -> Result<Option<Signature>> {
+    block.method(name, usage, |method| {
+        matches!(&method.params[..], [context, key, third, ..]
+            if context.ty.at("&") && key.form == Form::Plain && third.form == input)
+    })
 }

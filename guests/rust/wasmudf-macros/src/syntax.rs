@@ -1,6 +1,6 @@
 //! The little of Rust's syntax that the macros need to read.
 
-use crate::template::{code, placed};
+use crate::template::{code, each, placed};
 use proc_macro::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use std::collections::VecDeque;
 
@@ -51,6 +51,11 @@ impl Tokens {
     /// Whether the next token is that word or mark.
     pub fn at(&self, text: &str) -> bool {
         self.0.front().is_some_and(|token| !matches!(token, TokenTree::Group(_)) && token.to_string() == text)
+    }
+
+    /// Whether any token outside of groups is that word or mark.
+    pub fn has(&self, text: &str) -> bool {
+        self.0.iter().any(|token| token.to_string() == text)
     }
 
     pub fn eat(&mut self, text: &str) -> bool {
@@ -161,16 +166,27 @@ impl Tokens {
             let named = std::mem::replace(&mut in_lifetime, matches!(token, TokenTree::Punct(mark) if *mark == '\''));
             match token {
                 TokenTree::Ident(name) if named && name.to_string() != "static" => Ident::new("_", name.span()).into(),
-                TokenTree::Group(group) => {
-                    let mut elided = Group::new(group.delimiter(), Self::new(group.stream()).elided());
-                    elided.set_span(group.span());
-                    elided.into()
-                }
+                TokenTree::Group(group) => refilled(group, Self::new(group.stream()).elided()),
                 token => token.clone(),
             }
         });
         tokens.collect()
     }
+
+    /// The tokens with a type in the place of each `Self`.
+    pub fn with_self_as(&self, ty: &Self) -> TokenStream {
+        each(&self.0, |_, token| match token {
+            TokenTree::Ident(name) if name.to_string() == "Self" => placed(ty.stream(), name.span()),
+            TokenTree::Group(group) => refilled(group, Self::new(group.stream()).with_self_as(ty)).into(),
+            token => token.clone().into(),
+        })
+    }
+}
+
+fn refilled(group: &Group, inside: TokenStream) -> TokenTree {
+    let mut refilled = Group::new(group.delimiter(), inside);
+    refilled.set_span(group.span());
+    refilled.into()
 }
 
 /// An identifier as the host knows it.

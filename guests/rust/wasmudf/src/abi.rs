@@ -166,6 +166,10 @@ pub(crate) const STOP: u32 = 1;
 pub(crate) const NO_CLOCK: i64 = i64::MIN;
 pub(crate) const NO_PLACE: i64 = -1;
 pub(crate) const BIND_STREAM: u32 = 4;
+pub(crate) const PHASE_ADD: u32 = 1;
+pub(crate) const PHASE_ADD_BY_NUMBER: u32 = 2;
+pub(crate) const PHASE_MERGE: u32 = 3;
+pub(crate) const PHASE_FINISH: u32 = 4;
 pub(crate) const KIND_ERROR: u32 = 1;
 pub(crate) const KIND_PANIC: u32 = 2;
 

@@ -204,6 +204,16 @@ impl<'a, T: Read<'a>> Reader<'a, T> {
         T::NULLABLE || self.validity.all_valid()
     }
 
+    /// Whether `T` can hold a row.
+    ///
+    /// # Safety
+    /// The slice must have that row.
+    #[inline]
+    pub unsafe fn takes(self, row: usize) -> bool {
+        // SAFETY: the row exists.
+        T::NULLABLE || unsafe { !self.validity.is_null(self.start + row) }
+    }
+
     /// # Safety
     /// The slice must have that row.
     #[inline]
@@ -219,6 +229,6 @@ impl<'a, T: Read<'a>> Reader<'a, T> {
     #[inline]
     pub unsafe fn argument(self, row: usize) -> Option<T> {
         // SAFETY: the row exists.
-        unsafe { (T::NULLABLE || !self.validity.is_null(self.start + row)).then(|| self.get(row)) }
+        unsafe { self.takes(row).then(|| self.get(row)) }
     }
 }

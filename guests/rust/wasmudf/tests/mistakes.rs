@@ -50,10 +50,41 @@ const MISTAKES: &[(&str, &str)] = &[
         "struct S; #[export]\nimpl S { fn rows(&mut self, _: &Context, _: i64, _: impl Iterator<Item = ()>) -> Vec<()> { vec![] } }",
         "add #[derive(Default, wasmudf::State)]",
     ),
+    ("#[derive(Row)] struct S {\n#[wasmudf(to_bytes = f)] c: char }", "give both `to_bytes` and `from_bytes`"),
+    ("#[derive(Row)] struct S {\n#[wasmudf(to_bytes = \"f\", from_bytes = g)] c: char }", "without quotes"),
+    (
+        "#[derive(Row)] struct S { #[wasmudf(to_bytes = |_| vec![],\nfrom_bytes = |_| 1_u8)] c: char }",
+        "must give `char`",
+    ),
     // Nothing that borrows from a batch can be kept past it.
     ("\n#[export] fn f(text: &'static str) -> i64 { 0 }", "borrow lasts for `'static`"),
     ("\n#[export] fn f(v: impl Iterator<Item = i64> + 'static) -> i64 { 0 }", "'static"),
     ("\nfn f(v: Column<i64>) -> &'static [i64] { v.values() }", "cannot return"),
+];
+
+/// A mergeable aggregate that compiles.
+const MERGEABLE: &str = "#[derive(Default, Row)] struct S { n: i64 } #[export] impl S { \
+    fn add(&mut self, v: i64) {} fn merge(&mut self, later: Self) {} fn result(&self) -> i64 { 0 } }";
+
+/// A part of `MERGEABLE`, the mistake that takes its place and starts the last line, and what the error must say.
+const NEAR_MISSES: &[(&str, &str, &str)] = &[
+    ("#[derive(Default, Row)]", "#[derive(Row)]", "derive(Default, wasmudf::Row)"),
+    ("#[derive(Default, Row)]", "#[derive(Default)]", "derive(Default, wasmudf::Row)"),
+    ("{ n: i64 }", "{}", "in the struct's fields: add one"),
+    ("impl S { fn add", "impl S { fn update", "needs the method `fn add("),
+    ("add(&mut self", "add(self", "as `fn add(&mut self"),
+    ("v: i64", "v: char", "use a number, bool, &str"),
+    ("#[export] impl S { fn add(&mut self, v: i64", "#[export] impl S { fn add(&mut self, v: &'static str", "'static"),
+    ("v: i64", "v: impl Iterator<Item = i64>", "only plain values, or only Columns"),
+    ("v: i64", "v: Column<i64>, q: f64", "give constants to `result`"),
+    ("v: i64) {}", "v: i64) -> i64 { v }", "`add` gives no value"),
+    ("merge(&mut self, later: Self", "merge(&mut self, later: &Self", "as `fn merge(&mut self, later: Self)`"),
+    ("merge(&mut self", "merge(&self", "as `fn merge(&mut self, later: Self)`"),
+    ("Self) {}", "Self) -> Self { later }", "`merge` gives no value"),
+    ("result(&self)", "result()", "as `fn result(&self) -> R`"),
+    ("result(&self) -> i64 { 0 }", "result(&self) {}", "as `fn result(&self) -> R`"),
+    ("&self)", "&self, w: Column<f64>)", "takes only constants"),
+    ("-> i64", "-> usize", "no column type for `usize`"),
 ];
 
 #[test]
@@ -65,7 +96,10 @@ fn mistakes_say_what_to_change() {
     fs::write(dir.join("Cargo.toml"), format!("{package}[dependencies]\nwasmudf = {{ path = {sdk:?} }}\n")).unwrap();
 
     let mut failures = String::new();
-    for (source, advice) in MISTAKES {
+    let mistakes = MISTAKES.iter().map(|(source, advice)| (source.to_string(), advice));
+    let near_misses =
+        NEAR_MISSES.iter().map(|(right, wrong, advice)| (MERGEABLE.replace(right, &format!("\n{wrong}")), advice));
+    for (source, advice) in mistakes.chain(near_misses) {
         fs::write(dir.join("src/lib.rs"), format!("#![allow(unused)] use wasmudf::*; {source}")).unwrap();
         let arguments = "build --quiet --offline --color never --target wasm32-unknown-unknown --target-dir target";
         let build = Command::new(env!("CARGO")).args(arguments.split(' ')).current_dir(&dir).output().unwrap();

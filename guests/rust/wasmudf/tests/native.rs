@@ -168,3 +168,37 @@ fn timers_are_whole_milliseconds_and_ascend() {
     ctx.delete_timer(Timestamp { micros: 2500 });
     assert_eq!(ctx.timers().map(Timestamp::millis).collect::<Vec<_>>(), [-1, 5]);
 }
+
+#[derive(Debug, PartialEq, Row)]
+struct Letter {
+    #[wasmudf(to_bytes = Self::pack, from_bytes = |bytes| String::from_utf8_lossy(bytes).parse())]
+    letter: char,
+}
+
+impl Letter {
+    fn pack(letter: &char) -> Result<Vec<u8>, &'static str> {
+        if letter.is_alphabetic() { Ok(letter.to_string().into()) } else { Err("no letter") }
+    }
+}
+
+#[test]
+fn a_field_as_bytes_is_binary_in_columns_and_state() {
+    let (column,) = Rows::from_iter([Letter { letter: 'é' }]).columns();
+    assert_eq!(column.get(0), Some("é".as_bytes()));
+
+    let mut value = Value::default();
+    value.set(Letter { letter: 'é' });
+    assert_eq!(value.get(), Some(Letter { letter: 'é' }));
+}
+
+#[test]
+#[should_panic(expected = "cannot write the field letter as bytes: no letter")]
+fn an_error_from_to_bytes_panics() {
+    Rows::from_iter([Letter { letter: '1' }]);
+}
+
+#[test]
+#[should_panic(expected = "cannot read the field letter from its bytes: too many characters")]
+fn an_error_from_from_bytes_panics() {
+    Rows::<Letter>::from_columns((Column::from([b"ab".as_slice()]),)).into_iter().next();
+}

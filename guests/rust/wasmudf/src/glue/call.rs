@@ -73,6 +73,9 @@ pub struct Call {
     pub request: Request,
     /// Never borrowed while the function runs, so that a panic can emit the finished rows.
     pub(super) output: RefCell<Output>,
+    /// A mergeable aggregate's output of partials, while it does not stand in for that of results.
+    pub(super) partials: Cell<Option<Output>>,
+    pub(super) phase: Cell<u32>,
     /// The ordinal to ask for next. It is one for all streams, as it may never decrease.
     pub(super) group: Cell<u64>,
     /// The host wants no more output from this task.
@@ -83,7 +86,8 @@ pub struct Call {
 impl Call {
     pub(super) fn new(request: Request, result: Field) -> Self {
         let output = RefCell::new(Output::new(result, request.raw()));
-        Self { request, output, group: Cell::new(0), stopped: Cell::new(false), blocks: RefCell::default() }
+        let (partials, phase, group, stopped, blocks) = Default::default();
+        Self { request, output, partials, phase, group, stopped, blocks }
     }
 
     /// What a stateful function gets.

@@ -92,10 +92,11 @@ extern "C" fn wasmudf_bind() -> *const BindReply {
 }
 
 #[cfg_attr(target_arch = "wasm32", unsafe(no_mangle))]
-extern "C" fn wasmudf_run(handle: usize, _phase: u32) -> u32 {
+extern "C" fn wasmudf_run(handle: usize, phase: u32) -> u32 {
     BINDINGS.with_borrow_mut(|bindings| {
         let Binding { call, task } = bindings[handle].as_mut().expect("the handle is open");
         set_place(abi::NO_PLACE);
+        call.phase.set(phase);
         call.group.set(0);
         call.stopped.set(false);
         RUNNING.set(Some(call.clone()));

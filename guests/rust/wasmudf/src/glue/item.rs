@@ -115,6 +115,8 @@ views! {
     // SAFETY: the array is of the declared type.
     [T: Row] Rows<T> = <T as Type>::field(), |slice, source| unsafe { Rows::new(slice) };
     [] Batch = Field::new("*", Vec::new()), |slice, source| Batch { slice, schema: source.schema.clone() };
+    // For glue that declares the columns itself.
+    [] Slice = Field::record(Vec::new()), |slice, source| slice;
 }
 
 /// Implements `Item` for the tuple of each prefix of the list.

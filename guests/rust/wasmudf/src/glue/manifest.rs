@@ -2,6 +2,7 @@
 
 use super::call::{Call, Request};
 use super::item::{Input, Item};
+use super::mergeable::Partial;
 use crate::field::Field;
 use crate::state::State;
 use crate::types::{Read, Type};
@@ -54,6 +55,11 @@ impl Function {
     /// Declares `input`, `right` or `initial`.
     pub fn rows<I: Input>(self, key: &str) -> Self {
         self.with(key, field(&I::field()))
+    }
+
+    /// Declares a mergeable aggregate's partial result.
+    pub fn partial<P: Partial>(self) -> Self {
+        self.with("partial", field(&<P as Type>::field()))
     }
 
     /// Declares the key columns.
