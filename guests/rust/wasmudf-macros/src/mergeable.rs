@@ -89,17 +89,18 @@ fn adders(options: &Export, add: &Signature) -> Result<(TokenStream, TokenStream
         |__to, __batch| {
             let __readers = $readers;
             if $takes_all {
-                $sdk::$each(__to, __batch, move |__partial, __row| $unchecked)
+                $sdk::$each($to, move |__partial, __row| $unchecked)
             } else {
-                $sdk::$each(__to, __batch, move |__partial, __row| {
+                $sdk::$each($to, move |__partial, __row| {
                     if true $present { $unchecked } else { ::core::result::Result::Ok(()) }
                 })
             }
         },";
-    let adders = each(["add_to_one", "add_to_each"], |_, function| {
+    let adders = each([("add_to_one", "__to, __batch"), ("add_to_each", "__to")], |_, (function, to)| {
         code!(
             adder,
             each = code!(function),
+            to = code!(to),
             readers = readers(params),
             takes_all = takes_all(params),
             present = each(params, |i, _| code!("&& __readers.$i.takes(__row)", i)),

@@ -28,7 +28,7 @@ impl Call {
     pub unsafe fn mergeable<P: Partial, E: Display>(
         &self,
         add: impl Fn(&mut P, &Slice) -> Result<(), E>,
-        add_numbered: impl Fn(&mut Numbered<P, E>, &Slice),
+        add_numbered: impl Fn(Numbered<P, E>, &Slice),
         merge: impl Fn(&mut P, P) -> Result<(), String>,
         finish: impl Fn(P),
     ) {
@@ -69,7 +69,7 @@ impl Call {
     /// # Safety
     /// The input must end with a column of group numbers, and the output take `P`.
     #[inline(never)]
-    unsafe fn add_by_number<P: Partial, E: Display>(&self, add: impl Fn(&mut Numbered<P, E>, &Slice)) {
+    unsafe fn add_by_number<P: Partial, E: Display>(&self, add: impl Fn(Numbered<P, E>, &Slice)) {
         let mut groups = Vec::new();
         while let Some((rows, first_row)) = self.next_batch() {
             let columns = rows.array();
@@ -80,7 +80,7 @@ impl Call {
             // This pass is vectorised, and spares the loop over the rows a branch that is hard to predict.
             let greatest = numbers.iter().fold(0, |greatest, number| greatest.max(*number));
             groups.resize_with(groups.len().max(greatest as usize + 1), || Ok(P::default()));
-            add(&mut Numbered { groups: &mut groups, numbers, first_row }, &rows);
+            add(Numbered { groups: &mut groups, numbers, first_row }, &rows);
         }
         // SAFETY: the output takes `P`.
         groups.into_iter().all(|group| unsafe { self.put_value(group) });
@@ -126,25 +126,11 @@ pub fn add_to_one<P, E>(partial: &mut P, rows: &Slice, add: impl Fn(&mut P, usiz
 
 /// Adds each row to the partial that its number names.
 #[inline(always)]
-pub fn add_to_each<P, E>(to: &mut Numbered<P, E>, _: &Slice, add: impl Fn(&mut P, usize) -> Result<(), E>) {
-    // SAFETY: there is a group for every number.
-    unsafe { scatter(to.groups, to.numbers, to.first_row, add) }
-}
-
-/// As a parameter, `groups` is known to overlap nothing, so the place is stored only where `add` can panic.
-///
-/// # Safety
-/// Every number must be an index of `groups`.
-#[inline]
-unsafe fn scatter<P, E>(
-    groups: &mut [Result<P, E>],
-    numbers: &[u32],
-    first_row: i64,
-    add: impl Fn(&mut P, usize) -> Result<(), E>,
-) {
+pub fn add_to_each<P, E>(to: Numbered<P, E>, add: impl Fn(&mut P, usize) -> Result<(), E>) {
+    let Numbered { groups, numbers, first_row } = to;
     for (row, number) in numbers.iter().enumerate() {
         set_place(first_row + row as i64);
-        // SAFETY: the caller vouches for the number.
+        // SAFETY: there is a group for every number.
         let group = unsafe { groups.get_unchecked_mut(*number as usize) };
         if let Ok(partial) = group
             && let Err(error) = add(partial, row)
