@@ -83,8 +83,7 @@ func (f *flow) addInBlocks(calls []*call, key regroup.Key, args []int) {
 	}
 	keys := series(0, len(key.By))
 	f.then(func(s chunk.Stream) chunk.Stream { return s.Results(len(keys)).Limit(p.env.Limits) })
-	key.By, key.Report = keys, keys
-	f.fold(calls, key, partialSlots(len(keys), calls), shares)
+	f.fold(calls, regroup.Key{By: keys, Report: keys}, partialSlots(len(keys), calls), shares)
 }
 
 // addPieces cuts a flow's groups into pieces, whose Results are each call's partial.
