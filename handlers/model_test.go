@@ -31,6 +31,8 @@ type row struct {
 	rank  map[string]testkit.Rank
 	n     *int64
 	words []string
+	// number is its place in the input.
+	number int
 }
 
 func (r row) show(names ...string) string {
@@ -58,7 +60,7 @@ func (w *world) addBatch(n int) {
 	rows := make([]row, n)
 	b := array.NewRecordBuilder(memory.DefaultAllocator, arrow.NewSchema(w.schema.Fields()[4:], nil))
 	for i := range rows {
-		r := row{text: map[string]string{}, rank: map[string]testkit.Rank{}}
+		r := row{text: map[string]string{}, rank: map[string]testkit.Rank{}, number: len(w.rows) + i}
 		if id := w.IntN(30) - 3; id < 0 {
 			b.Field(0).AppendNull()
 		} else {
@@ -143,25 +145,56 @@ func (w *world) groups(plan *handlers.Plan, keys ...string) (groups [][]row) {
 
 func (w *world) someKeys() []string { return [][]string{nil, {"k1"}, {"k2", "k1"}, {"id"}}[w.IntN(4)] }
 
-// aggregates models "first(n); median(n); total(n)".
-func aggregates(rows []row) string {
-	var values []int64
-	first, median, total := "null", "null", int64(0)
-	for i, r := range rows {
-		if i == 0 {
-			first = r.text["n"]
+// aggregates draws some calls, of which any may be mergeable, and gives their results for some rows.
+func (w *world) aggregates() (calls string, model func(rows []row) string) {
+	all := []string{"first(n)", "median(n)", "total(n)", "average(n)", "checked_sum(n)", "dot(n, v)", "joined(n, '/')"}
+	chosen := [][]int{{0, 1, 2}, {3}, {4, 3}, {6}, {5, 6, 4}, w.Perm(len(all))[:1+w.IntN(len(all))]}[w.IntN(6)]
+	pick := func(from []string) (picked []string) {
+		for _, i := range chosen {
+			picked = append(picked, from[i])
 		}
-		if r.n != nil {
-			values, total = append(values, *r.n), total+*r.n
+		return picked
+	}
+	return strings.Join(pick(all), ";"), func(rows []row) string {
+		var values []int64
+		var texts []string
+		first, median, average := "null", "null", "null"
+		var total, squares int64
+		for i, r := range rows {
+			if i == 0 {
+				first = r.text["n"]
+			}
+			if r.n != nil {
+				values, texts, total, squares = append(values, *r.n), append(texts, r.text["n"]), total+*r.n, squares+*r.n**r.n
+			}
 		}
+		if slices.Sort(values); len(values) > 0 {
+			median = fmt.Sprint(float64(values[(len(values)-1)/2]+values[len(values)/2]) / 2)
+			average = fmt.Sprint(float64(total) / float64(len(values)))
+		}
+		sum := fmt.Sprint(total)
+		return strings.Join(pick([]string{first, median, sum, average, sum, fmt.Sprint(float64(squares)), `"` + strings.Join(texts, "/") + `"`}), ",")
 	}
-	if slices.Sort(values); len(values) > 0 {
-		median = fmt.Sprint(float64(values[(len(values)-1)/2]+values[len(values)/2]) / 2)
-	}
-	return fmt.Sprint(first, ",", median, ",", total)
 }
 
-const aggregateCalls = "first(n); median(n); total(n)"
+// within reports whether a row's id is in the frame of another's, where nil is no bound.
+func within(r, own row, from, to any, descending bool) bool {
+	position := func(r row) int {
+		id, known := r.rank["id"].(int)
+		if !known {
+			id = -1000
+		}
+		if descending {
+			return -id
+		}
+		return id
+	}
+	distance := position(r) - position(own)
+	if own.rank["id"] == nil && distance == 0 {
+		return true
+	}
+	return (from == nil || distance >= from.(int)) && (to == nil || distance <= to.(int))
+}
 
 // A model sets up a plan, and gives its calls and the rows that they must give.
 var models = map[string]func(w *world, plan *handlers.Plan) (calls string, want []string){
@@ -198,14 +231,17 @@ var models = map[string]func(w *world, plan *handlers.Plan) (calls string, want 
 	},
 	"aggregates": func(w *world, plan *handlers.Plan) (_ string, want []string) {
 		keys := w.someKeys()
+		calls, aggregates := w.aggregates()
 		for _, group := range w.groups(plan, keys...) {
 			want = append(want, strings.TrimPrefix(group[0].show(keys...)+","+aggregates(group), ","))
 		}
-		return aggregateCalls, want
+		return calls, want
 	},
 	"windows": func(w *world, plan *handlers.Plan) (_ string, want []string) {
-		from := w.IntN(13) - 8
-		to := from + w.IntN(9)
+		calls, aggregates := w.aggregates()
+		scale := 1 + 9*w.IntN(2)
+		from := w.IntN(13*scale) - 8*scale
+		to := from + w.IntN(9*scale)
 		plan.Keep, plan.Frame = []string{"x"}, &handlers.Frame{From: int64(from), To: int64(to)}
 		if w.IntN(3) == 0 {
 			from, plan.Frame.From = -1e6, handlers.UnboundedPreceding
@@ -219,7 +255,29 @@ var models = map[string]func(w *world, plan *handlers.Plan) (calls string, want 
 				want = append(want, r.show("x")+","+aggregates(group[within(i+from):within(i+to+1)]))
 			}
 		}
-		return aggregateCalls, want
+		return calls, want
+	},
+	"ranges": func(w *world, plan *handlers.Plan) (_ string, want []string) {
+		calls, aggregates := w.aggregates()
+		from := w.IntN(30) - 20
+		bounds := handlers.Range{From: []any{from, from, nil}[w.IntN(3)], To: []any{from, from + w.IntN(25), nil}[w.IntN(3)]}
+		groups, descending := w.groups(plan, w.someKeys()...), w.IntN(2) == 0
+		plan.Keep, plan.Frame = []string{"id"}, &handlers.Frame{Range: &bounds}
+		plan.OrderBy = []handlers.Order{{Column: "id", Descending: descending}}
+		for _, group := range groups {
+			slices.SortFunc(group, func(a, b row) int {
+				order := compareBy("id")(a, b)
+				if descending {
+					order = -order
+				}
+				return cmp.Or(order, a.number-b.number)
+			})
+			for _, own := range group {
+				frame := slices.DeleteFunc(slices.Clone(group), func(r row) bool { return !within(r, own, bounds.From, bounds.To, descending) })
+				want = append(want, own.show("id")+","+aggregates(frame))
+			}
+		}
+		return calls, want
 	},
 	"grouped map": func(w *world, plan *handlers.Plan) (_ string, want []string) {
 		n := w.IntN(6)
