@@ -79,6 +79,8 @@ class Job(NamedTuple):
     want: Callable[[pa.Table], pa.Table]
     flags: tuple[str, ...] = ()
     csv: bool = False
+    # The function is the mergeable form of the call's, and takes turns with that too.
+    merged: bool = False
 
 
 SUM = "sum(quantity)::bigint"
@@ -126,10 +128,10 @@ def make_case(job: Job, host: Host) -> Case:
         check(got if ordered else got.sort_by([(key, "ascending") for key in job.keys]), want)
         output.unlink()
 
-    def arguments(guest: str) -> list[str]:
+    def arguments(guest: str, variant: str) -> list[str]:
         language, engine = guest.split("-")
         grouping = ["--group-by", ",".join(job.keys)] if job.keys else []
-        call = f"{job.call} as result"
+        call = f"{'merged_' if job.merged and not variant else ''}{job.call} as result"
         return [
             str(build.guest(language)),
             str(path),
@@ -144,15 +146,15 @@ def make_case(job: Job, host: Host) -> Case:
         ]
 
     @cache
-    def peak(guest: str) -> float:
-        host.time_process(arguments(guest), compiled)  # which may compile the guest
-        command = [str(build.wasmudf()), "run", *arguments(guest)]
+    def peak(guest: str, variant: str) -> float:
+        host.time_process(arguments(guest, variant), compiled)  # which may compile the guest
+        command = [str(build.wasmudf()), "run", *arguments(guest, variant)]
         return peak_megabytes(command, {**os.environ, "WASMUDF_CACHE": str(compiled)})
 
-    def ours(guest: str) -> Sample:
-        megabytes = peak(guest)
+    def ours(guest: str, variant: str) -> Sample:
+        megabytes = peak(guest, variant)
         output.unlink(missing_ok=True)
-        sample = host.time_process(arguments(guest), compiled)
+        sample = host.time_process(arguments(guest, variant), compiled)
         check_output(ordered=True)
         return {**sample, "peak_megabytes": megabytes}
 
@@ -174,9 +176,16 @@ def make_case(job: Job, host: Host) -> Case:
         check_output(ordered=not keys)
         return sample
 
-    return Case(data.num_rows, [Entry(DUCKDB, duck), *(Entry(guest, partial(ours, guest)) for guest in GUESTS)])
+    variants = ("", "regrouped") if job.merged else ("",)
+    entries = [Entry(guest, partial(ours, guest, variant), variant) for guest in GUESTS for variant in variants]
+    return Case(data.num_rows, [Entry(DUCKDB, duck), *entries])
 
 
 def datasets() -> Suite:
     for name, job in JOBS.items():
         yield name, partial(make_case, job)
+
+
+def mergeable() -> Suite:
+    for name, job in list(JOBS.items())[:3]:
+        yield name, partial(make_case, job._replace(merged=True))

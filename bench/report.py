@@ -60,6 +60,8 @@ def against_duckdb(f: Figures) -> Iterator[str]:
             ours = f.get(case, guest)
             assert ours
             rows[-1].append(f"{times(ours)} **{ratio(ours, peer)}**, {ours['peak_megabytes']:.0f} MB")
+            if regrouped := f.get(case, guest, "regrouped"):
+                rows[-1][-1] += f", {ratio(ours, regrouped)} the other form's time"
             ratios[guest] += [wall(ours) / wall(peer)] if peer else []
     means = [f"**{chart.digits(geometric_mean(found))}×**" if found else MISSING for found in ratios.values()]
     yield table(
@@ -109,6 +111,7 @@ def startup(f: Figures) -> Iterator[str]:
 
 SECTIONS = {
     "datasets": ("Files, beside DuckDB", against_duckdb),
+    "mergeable": ("Mergeable aggregates, beside DuckDB", against_duckdb),
     "rows": ("Row by row", against_pyspark),
     "vector": ("Vectorised", against_pyspark),
     "call": ("One small call", one_batch),

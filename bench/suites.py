@@ -11,7 +11,7 @@ import build
 import expected
 import scenarios
 from cases import Case, Entry, Suite
-from jobs import datasets
+from jobs import datasets, mergeable
 from results import ARROW_UDF, GUESTS, NATIVE, PYSPARK, Sample
 from scenarios import Scenario, arguments, in_batches
 from sides import Host, time_pyspark
@@ -171,4 +171,6 @@ def startup() -> Suite:
     yield "gcd64", startup_case
 
 
-SUITES = {suite.__name__: suite for suite in (datasets, rows, vector, call, native, groups, workers, startup)}
+SUITES = {
+    suite.__name__: suite for suite in (datasets, mergeable, rows, vector, call, native, groups, workers, startup)
+}

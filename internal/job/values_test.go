@@ -2,6 +2,7 @@ package job
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"testing"
 	"time"
@@ -17,6 +18,22 @@ func TestSizes(t *testing.T) {
 		var got Size
 		if err := got.Set(text); got != want || (err != nil) != (want == 0) {
 			t.Errorf("%q: got %d, %v", text, got, err)
+		}
+	}
+}
+
+func TestRanges(t *testing.T) {
+	for text, want := range map[string]string{
+		"-7d:0": "{-168h0m0s 0/1}", "-1H30m : +1.5w": "{-1h30m0s 252h0m0s}", "unbounded:-.1": "{<nil> -1/10}", "-1e3:Unbounded": "{-1000/1 <nil>}",
+		"": "", "5": "", "1:2:3": "", "-1mo:0": "", "-1y:0": "", "0.5ns:0": "", "0:20000w": "", "1/2:1": "", "nan:0": "", "0:1e9999": "",
+	} {
+		var r Range
+		got := ""
+		if r.Set(text) == nil {
+			got = fmt.Sprint(*r.frame.Range)
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
 }

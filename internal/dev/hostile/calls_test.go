@@ -16,9 +16,11 @@ const (
 	keyedRows = `"key":[{"name":"k","format":"l"}],"input":` + longRows + `,"result":` + longRows
 	variables = `"state":[{"name":"n","kind":"value","value":{"format":"l"}},{"name":"texts","kind":"list","value":{"format":"u"}},
 		{"name":"flags","kind":"map","key":{"format":"b"},"value":{"format":"b"}}]`
-	groupedMap   = `"eval_type":"grouped_map_iter",` + keyedRows
-	cogroup      = `"eval_type":"cogrouped_map","right":` + longRows + `,` + keyedRows
-	stateful     = `"eval_type":"stateful",` + keyedRows + `,` + variables
+	groupedMap = `"eval_type":"grouped_map_iter",` + keyedRows
+	cogroup    = `"eval_type":"cogrouped_map","right":` + longRows + `,` + keyedRows
+	stateful   = `"eval_type":"stateful",` + keyedRows + `,` + variables
+	mergeable  = `"eval_type":"mergeable_agg","args":[` + long + `],"result":` + long + `,
+		"partial":{"format":"+s","children":[` + long + `,{"name":"number","format":"I"}]}`
 	statefulInit = `"eval_type":"stateful_init","initial":` + longRows + `,` + keyedRows + `,` + variables
 )
 
@@ -65,6 +67,12 @@ func TestBadCalls(t *testing.T) {
 		{name: "jumping ahead", guest: guest{declares: groupedMap, run: next(0, 0) + next(0, 2)}, plan: rowByRow, want: "asked for group 2, but only 0 to 1"},
 		{name: "cogroup that ignores its left side", plan: byKey, want: "before the end of its groups",
 			guest: guest{declares: cogroup, run: `(loop (br_if 0 (call $fetch (i32.const 1) (i64.const 0))))`}},
+		{name: "partials before the last row", plan: byKey, want: "too many or too early",
+			guest: guest{declares: mergeable, run: `(call $take) (call $give (global.get $rows))`}},
+		{name: "partials without end", plan: byKey, want: "too many or too early",
+			guest: guest{declares: mergeable, run: `(call $drain) (loop (call $give (global.get $rows)) (br 0))`}},
+		{name: "no partials", guest: guest{declares: mergeable, run: `(call $drain)`}, plan: byKey, want: "returned with some missing"},
+		{name: "unread numbered rows", guest: guest{declares: mergeable, run: `nop`}, plan: byKey, want: "returned with some missing"},
 		{name: "input before initial state", guest: guest{declares: statefulInit, run: `(call $take)`}, plan: byKey, want: "before the end of stream 2"},
 		{name: "rows for initial state", plan: byKey, want: "rows for its initial state",
 			guest: guest{declares: statefulInit, run: `(drop (call $fetch (i32.const 2) (i64.const 0))) (call $give (global.get $rows))`}},
