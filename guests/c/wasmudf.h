@@ -61,6 +61,31 @@
 #define WUDF_VOLATILE(name) WUDF__VOLATILITY(name, "true")
 #define WUDF_PURE(name) WUDF__VOLATILITY(name, "false")
 
+// ---- Declaring mergeable aggregates ----
+//
+// A declaration takes a semicolon. Its steps follow it in the same file, each with a body that gets
+// self, a pointer to a partial result that starts as zeros.
+
+// The partial is up to 8 fields, each a bool or a number: (float64, sum), (int64, n).
+#define WUDF_MERGEABLE_AGG(name, signature, doc, ...) WUDF__PLAIN_MERGEABLE(name, signature, doc, __VA_ARGS__)
+// The partial is any C type. The signature's partial(...) has the fields that it is saved as.
+#define WUDF_MERGEABLE_AGG_OF(type, name, signature, doc) WUDF__DECLARE_MERGEABLE(type, name, signature, doc, NULL)
+
+// Adds one row. It names arguments as WUDF_ROW does, and (wudf_col, v) gives any type as one row.
+#define WUDF_ON_ADD(name, ...) WUDF__ADD_ROW(name, __VA_ARGS__)
+// Adds many rows, in the place of WUDF_ON_ADD.
+#define WUDF_ON_ADD_BATCH(name) WUDF__STEP(name, add, (WUDF__SELF(name), wudf_col in WUDF__UNUSED))
+// Takes in the partial of later rows. It may move memory out of later, which is freed next.
+#define WUDF_ON_MERGE(name) WUDF__STEP(name, merge, (WUDF__SELF(name), wudf__partial_##name *later WUDF__UNUSED))
+// Gives one value.
+#define WUDF_ON_RESULT(name) WUDF__STEP(name, result, (WUDF__SELF(name), wudf_out *out WUDF__UNUSED))
+
+// For WUDF_MERGEABLE_AGG_OF: put each field of partial(...), and fill in a zero self from one row of them.
+#define WUDF_ON_SAVE(name) WUDF__STEP(name, save, (WUDF__SELF(name), wudf_out *out WUDF__UNUSED))
+#define WUDF_ON_LOAD(name) WUDF__STEP(name, load, (WUDF__SELF(name), wudf_col in WUDF__UNUSED))
+// Optional. Frees what self points to. It gets every partial, even one that is zero or has failed.
+#define WUDF_ON_FREE(name) WUDF__STEP(name, free, (WUDF__SELF(name)))
+
 // ---- Types ----
 
 // Bytes that belong to someone else, with no NUL after them.
@@ -185,7 +210,8 @@ WUDF__SHARED WUDF__PRINTF(1) wudf_str wudf_format(const char *format, ...);
 WUDF__SHARED void *wudf_scratch(size_t size);
 
 // Gives an error in place of the next result, and drops any part of it that was written. Where the
-// eval type has no row errors, or the caller does not take them, it fails the call.
+// eval type has no row errors, or the caller does not take them, it fails the call. In any step of a
+// mergeable aggregate, it is the group's error.
 WUDF__SHARED WUDF__PRINTF(1) void wudf_error(const char *format, ...);
 // Fails the call, with this file and line.
 #define WUDF_FAIL(...) wudf__fail_at(__FILE__, __LINE__, __VA_ARGS__)
@@ -254,6 +280,7 @@ typedef struct { uint32_t row; wudf_str text; } wudf__row_error;
 typedef struct { uint32_t size; const wudf__array *rows; const void *parents; size_t error_count; const void *errors; } wudf__emit;
 
 enum { WUDF__INPUT, WUDF__RIGHT, WUDF__INITIAL, WUDF__TIMERS, WUDF__REQUEST, WUDF__CONFIG };
+enum { WUDF__ADD_PHASE = 1, WUDF__NUMBER_PHASE, WUDF__MERGE_PHASE, WUDF__FINISH_PHASE };
 enum { WUDF__RETURNED = 1, WUDF__PANIC };
 enum { WUDF__NULLABLE = 2 };
 
@@ -282,9 +309,12 @@ enum {
 
 // Those up to AGG_ITER take arguments and have row errors; those from AGG on, but for MAP_ITER, take groups.
 enum {
-    WUDF__SCALAR, WUDF__SCALAR_ITER, WUDF__TABLE, WUDF__AGG, WUDF__AGG_ITER, WUDF__MAP_ITER,
+    WUDF__SCALAR, WUDF__SCALAR_ITER, WUDF__TABLE, WUDF__AGG, WUDF__MERGEABLE, WUDF__AGG_ITER, WUDF__MAP_ITER,
     WUDF__GROUP, WUDF__GROUP_ITER, WUDF__COGROUP, WUDF__COGROUP_ITER, WUDF__STATEFUL
 };
+
+// What a mergeable aggregate's code is called for. Those from SAVE on write a value.
+typedef enum { WUDF__ADD, WUDF__LOAD, WUDF__MERGE, WUDF__FREE, WUDF__SAVE, WUDF__RESULT } wudf__step;
 
 typedef struct { char *ptr; size_t len, cap; } wudf__buf;
 
@@ -329,6 +359,13 @@ struct wudf_var {
 
 typedef struct { wudf_col key, rows[2]; wudf_stream *streams; wudf_out *out; } wudf__args;
 
+typedef struct {
+    size_t size;        // of a partial in C
+    const char *fields; // those of WUDF_MERGEABLE_AGG, spelled as in a signature
+    bool by_row, has_add, has_merge, has_result, has_save, has_load, has_free;
+    const wudf_type *partial, *merged; // merged is the input of the phases that merge
+} wudf__mergeable;
+
 typedef struct wudf__function {
     const char *name, *signature, *doc, *file;
     int line, shape;
@@ -340,6 +377,7 @@ typedef struct wudf__function {
     const wudf_type *inputs[3], *key, *constants, *result;
     wudf__variable *vars;
     size_t var_count;
+    wudf__mergeable agg;
     struct wudf__function *next;
 } wudf__function;
 
@@ -349,7 +387,7 @@ typedef struct {
     wudf__buf block;
     void *owned; // a chain of what wudf__own gave
     const wudf_type *inputs[3];
-    wudf_out out, filtered;
+    wudf_out out, saved, filtered; // saved takes partials
     wudf_var *vars;
     wudf__reply reply;
 } wudf__binding;
@@ -360,7 +398,12 @@ WUDF__SHARED struct wudf__globals {
     wudf__binding *binding;
     bool parsed, running, stopped;
     int64_t group, first_row, sent; // sent counts the results that this task has emitted
-    uint32_t parent;
+    uint32_t parent;                // the row of its batch that a table function or WUDF_ON_ADD has
+    int phase;
+    wudf__step step;
+    size_t number;           // of the partial that the step is for
+    const uint32_t *numbers; // in its place, one for each row of the batch that is being added by number
+    wudf__buf partials, failures; // by number: the author's structs, and each one's error as a wudf_str
     wudf_out *out;
     size_t batch_rows, batch_bytes;
     wudf_stream streams[4];
@@ -510,6 +553,7 @@ void *realloc(void *ptr, size_t size) {
 
 WUDF__SHARED int64_t wudf__place(void) {
     if (!wudf__g.running || wudf__g.fn->shape == WUDF__MAP_ITER) return -1;
+    if (wudf__g.phase == WUDF__NUMBER_PHASE) return wudf__g.numbers ? wudf__g.first_row + wudf__g.parent : -1;
     if (wudf__g.fn->shape >= WUDF__AGG) return wudf__g.group;
     if (wudf__g.fn->shape == WUDF__TABLE) return wudf__g.first_row + wudf__g.parent;
     int64_t row = wudf__g.sent + (int64_t)wudf__g.out->root->len;
@@ -536,6 +580,13 @@ WUDF__INLINE void *wudf__room(wudf__buf *b, size_t size) {
 WUDF__INLINE void wudf__append(wudf__buf *b, const void *bytes, size_t n) {
     if (n) __builtin_memcpy((char *)wudf__room(b, b->len + n) + b->len, bytes, n);
     b->len += n;
+}
+
+// Lengthens b with zeros until it has count items of this size.
+WUDF__SHARED void *wudf__pad(wudf__buf *b, size_t count, size_t size) {
+    if (__builtin_mul_overflow(count, size, &size)) wudf__allocated(NULL);
+    if (size > b->len) memset((char *)wudf__room(b, size) + b->len, 0, size - b->len), b->len = size;
+    return b->ptr;
 }
 
 // Gives zeroed memory that lasts as long as the binding, or outside of one, for good.
@@ -966,26 +1017,44 @@ WUDF__SHARED const wudf_type *wudf__parse_rows(const char **p) {
     return wudf__accept(p, "*") ? wudf__new_type("*") : wudf__parse_fields(p, false);
 }
 
+// Checks that a mergeable aggregate has all of its parts, and makes the type of what it merges.
+WUDF__SHARED void wudf__complete_mergeable(wudf__function *fn) {
+    wudf__mergeable *agg = &fn->agg;
+    if (!agg->partial || !agg->partial->child_count) WUDF__MISUSE("it needs partial(...), with at least one field, before \"->\"");
+    if (fn->result->kind_ == WUDF__ANY) WUDF__MISUSE("a mergeable aggregate's result cannot be *");
+    const char *missing = !agg->has_add ? "ADD" : !agg->has_merge ? "MERGE" : !agg->has_result ? "RESULT"
+                          : !agg->has_save ? "SAVE" : !agg->has_load ? "LOAD" : NULL;
+    if (missing) WUDF__MISUSE("it needs a WUDF_ON_%s after its declaration", missing);
+    wudf_type *partial = wudf__named(agg->partial, "partial"), *error = wudf__new_type("u");
+    partial->flags_ = error->flags_ = WUDF__NULLABLE;
+    agg->merged = wudf__add(wudf__add(wudf__new_type("+s"), partial), error);
+}
+
 WUDF__SHARED void wudf__parse_signature(wudf__function *fn) {
     const char *p = fn->signature;
     bool args = fn->shape <= WUDF__AGG_ITER, stateful = fn->shape == WUDF__STATEFUL;
     bool cogroup = fn->shape == WUDF__COGROUP || fn->shape == WUDF__COGROUP_ITER;
+    if (fn->agg.fields) fn->agg.partial = wudf_type_parse(fn->agg.fields);
+    bool mergeable = fn->shape == WUDF__MERGEABLE;
     const wudf_type **in = fn->inputs;
     in[WUDF__INPUT] = args ? wudf__parse_fields(&p, true) : wudf__parse_rows(&p);
     while (!wudf__accept(&p, "->")) {
         if (!fn->constants && wudf__accept(&p, "const")) fn->constants = wudf__parse_fields(&p, false);
         else if (fn->shape >= WUDF__GROUP && !fn->key && wudf__accept(&p, "key")) fn->key = wudf__parse_fields(&p, false);
+        else if (mergeable && !fn->agg.partial && wudf__accept(&p, "partial")) fn->agg.partial = wudf__parse_fields(&p, false);
         else if (cogroup && !in[WUDF__RIGHT] && wudf__accept(&p, "right")) in[WUDF__RIGHT] = wudf__parse_rows(&p);
         else if (stateful && !in[WUDF__INITIAL] && wudf__accept(&p, "initial")) in[WUDF__INITIAL] = wudf__parse_rows(&p);
         else if (stateful && wudf__accept(&p, "state")) wudf__parse_state(&p, fn);
         else wudf__expected(p, stateful ? "key, initial, state, const or \"->\"" : cogroup ? "key, right, const or \"->\""
-                               : fn->shape >= WUDF__GROUP ? "key, const or \"->\"" : "const or \"->\"");
+                               : fn->shape >= WUDF__GROUP ? "key, const or \"->\""
+                               : mergeable && !fn->agg.partial ? "partial, const or \"->\"" : "const or \"->\"");
     }
     fn->result = wudf__parse_any(&p);
     if (wudf__accept(&p, "") && *p) wudf__expected(p, "nothing more");
     if (!fn->key) fn->key = wudf__new_type("+s");
     if (!fn->constants) fn->constants = wudf__new_type("+s");
 
+    if (mergeable) wudf__complete_mergeable(fn);
     bool any = fn->result->kind_ == WUDF__ANY;
     if ((!args || fn->shape == WUDF__TABLE) && !any && fn->result->kind_ != WUDF__STRUCT)
         WUDF__MISUSE("it gives rows, so its result must be fields, as in -> (n int64)");
@@ -1048,8 +1117,8 @@ void wudf__json_fields(const char *before, const wudf_type *t) {
 }
 
 WUDF__EXPORT("wasmudf_manifest") const wudf_str *wudf__manifest(void) {
-    static const char *const eval_types[] = {"scalar", "scalar_iter", "table", "grouped_agg", "grouped_agg_iter", "map_iter",
-        "grouped_map", "grouped_map_iter", "cogrouped_map", "cogrouped_map", "stateful"};
+    static const char *const eval_types[] = {"scalar", "scalar_iter", "table", "grouped_agg", "mergeable_agg", "grouped_agg_iter",
+        "map_iter", "grouped_map", "grouped_map_iter", "cogrouped_map", "cogrouped_map", "stateful"};
     wudf__parse_all();
     if (!wudf__g.functions) WUDF__MISUSE("the module exports no function; declare one with WUDF_ROW or another such macro");
     wudf__g.json.len = 0;
@@ -1065,6 +1134,7 @@ WUDF__EXPORT("wasmudf_manifest") const wudf_str *wudf__manifest(void) {
         wudf__json_fields(",\"key\":[", fn->key);
         wudf__json_fields(",\"constants\":[", fn->constants);
         wudf__json_field(",\"result\":", fn->result, false);
+        wudf__json_field(",\"partial\":", fn->agg.partial, false);
         for (size_t i = 0; i < fn->var_count; i++) {
             const wudf__variable *v = &fn->vars[i];
             wudf__json_text(i ? ",{\"name\":" : ",\"state\":[{\"name\":", v->name);
@@ -1073,7 +1143,7 @@ WUDF__EXPORT("wasmudf_manifest") const wudf_str *wudf__manifest(void) {
             wudf__json_field(",\"value\":", v->value, false);
             WUDF__JSON(",\"ttl_ms\":%lld}%s", (long long)v->ttl, i + 1 == fn->var_count ? "]" : "");
         }
-        if (fn->shape == WUDF__COGROUP) WUDF__JSON(",\"whole_groups\":true");
+        if (fn->shape == WUDF__COGROUP || (fn->agg.partial && !fn->agg.by_row)) WUDF__JSON(",\"whole_groups\":true");
         if (fn->on_timer) WUDF__JSON(",\"timers\":true");
         if (fn->volatility) WUDF__JSON(",\"volatile\":%s", fn->volatility);
         WUDF__JSON("}%s", fn->next ? "," : "");
@@ -1238,6 +1308,30 @@ WUDF__SHARED void wudf__flush(void) {
 
 WUDF__INLINE bool wudf_stopped(void) { return wudf__g.stopped; }
 WUDF__INLINE int64_t wudf__results(void) { return wudf__g.sent + (int64_t)wudf__g.out->root->len; }
+
+// ==== failures.h ====
+// The errors of a mergeable aggregate's partials, which wait until their groups are emitted.
+
+WUDF__INLINE size_t wudf__number_of(size_t row) { return wudf__g.numbers ? wudf__g.numbers[row] : wudf__g.number; }
+
+// Gives a partial's error, or NULL. The table is empty until there is one, so asking is cheap.
+WUDF__INLINE wudf_str *wudf__failure(size_t number) {
+    wudf_str *failures = (wudf_str *)wudf__g.failures.ptr;
+    return number < wudf__g.failures.len / sizeof *failures && failures[number].ptr ? &failures[number] : NULL;
+}
+
+// Only a group's first error counts.
+WUDF__SHARED void wudf__keep_failure(wudf_str text) {
+    size_t number = wudf__number_of(wudf__g.parent);
+    if (wudf__failure(number)) return;
+    wudf_str *failures = wudf__pad(&wudf__g.failures, number + 1, sizeof *failures);
+    failures[number] = (wudf_str){memcpy(wudf__allocated(malloc(text.len)), text.ptr, text.len), text.len};
+}
+
+WUDF__INLINE void wudf__drop_failure(size_t number) {
+    wudf_str *text = wudf__failure(number);
+    if (text) free((void *)text->ptr), text->ptr = NULL;
+}
 
 // ==== write.h ====
 // Writing values, and errors in their place.
@@ -1434,23 +1528,28 @@ WUDF__SHARED void *wudf__reserve(wudf_out *out, int kind, size_t count) {
 WUDF__NUMBERS(WUDF__X)
 #undef WUDF__X
 
-void wudf_error(const char *format, ...) {
-    wudf__buf *text = &wudf__g.message;
-    text->len = 0;
-    WUDF__VPRINT(text, format);
-    if (!wudf__g.running) wudf__host_fail(WUDF__RETURNED, -1, text->ptr, text->len);
+WUDF__SHARED void wudf__put_error(wudf_str text) {
     wudf_out *out = wudf__g.out;
     wudf__truncate(out->root, out->root->len);
     out->open = NULL;
     if (wudf__g.fn->shape > WUDF__AGG_ITER || wudf__g.binding->request->flags & 1) {
         wudf__flush();
-        wudf__host_fail(WUDF__RETURNED, wudf__place(), text->ptr, text->len);
+        wudf__host_fail(WUDF__RETURNED, wudf__place(), text.ptr, text.len);
     }
     wudf__node *n = wudf__target(out);
-    wudf__row_error error = {(uint32_t)n->len, {NULL, text->len}};
+    wudf__row_error error = {(uint32_t)n->len, {NULL, text.len}};
     wudf__append(&wudf__g.errors, &error, sizeof error);
-    wudf__append(&wudf__g.error_text, text->ptr, text->len);
-    wudf__added(out, wudf__add_blank(n, true) + text->len);
+    wudf__append(&wudf__g.error_text, text.ptr, text.len);
+    wudf__added(out, wudf__add_blank(n, true) + text.len);
+}
+
+void wudf_error(const char *format, ...) {
+    wudf__buf *text = &wudf__g.message;
+    text->len = 0;
+    WUDF__VPRINT(text, format);
+    if (!wudf__g.running) wudf__host_fail(WUDF__RETURNED, -1, text->ptr, text->len);
+    if (wudf__g.fn->shape == WUDF__MERGEABLE && wudf__g.step < WUDF__SAVE) wudf__keep_failure((wudf_str){text->ptr, text->len});
+    else wudf__put_error((wudf_str){text->ptr, text->len});
 }
 
 // ==== encoding.h ====
@@ -1704,10 +1803,20 @@ bool wudf_next(wudf_stream *s, wudf_col *rows) {
     return false;
 }
 
-// ==== task.h ====
-// A task, which is one call of wasmudf_run: the loops that call a function's body.
+// Gives a whole group. Its rows are copied only if some must be left out for their nulls.
+WUDF__SHARED wudf_col wudf__whole_group(wudf_stream *s) {
+    wudf__advance(s);
+    if (!s->batch) return (wudf_col){0};
+    if (wudf__until_null(s) == s->end) return wudf__rows(s, s->at, s->end);
+    wudf_out *kept = &wudf__g.binding->filtered;
+    if (!kept->root) kept->root = wudf__new_node(s->type);
+    wudf__reset(kept);
+    for (wudf_col rows; wudf_next(s, &rows);) wudf_put_all(kept, rows);
+    return wudf__view(kept->root);
+}
 
-WUDF__INLINE void wudf__enter(wudf_stream *s) { s->at = s->end = 0, s->entering = s->more = true; }
+// ==== call.h ====
+// Calling a function's body, and checking what it did.
 
 // Checks what a body has left behind. want is the number of results that it owed, or -1 for any.
 WUDF__SHARED void wudf__check(int64_t before, int64_t want) {
@@ -1726,6 +1835,80 @@ WUDF__INLINE void wudf__call(const wudf__args *args, int64_t want) {
     wudf__g.fn->call(args);
     wudf__check(before, want);
 }
+
+// ==== phases.h ====
+// The phases of a mergeable aggregate. A partial that is not in use is all zeros.
+
+WUDF__INLINE void wudf__take_step(wudf__step step, const wudf__args *args) { wudf__g.step = step, wudf__g.fn->call(args); }
+
+// Writes the current partial, its value or its error, and frees it.
+WUDF__SHARED void wudf__finish_partial(const wudf__args *args) {
+    const wudf_str *failure = wudf__failure(wudf__g.number);
+    int64_t before = wudf__results();
+    if (failure) {
+        wudf__put_error(*failure);
+    } else if (wudf__g.phase == WUDF__FINISH_PHASE) {
+        wudf__take_step(WUDF__RESULT, args);
+    } else {
+        wudf_begin(args->out);
+        wudf__take_step(WUDF__SAVE, args);
+        if (args->out->open == args->out->root) wudf_end(args->out); // else wudf_error stood in, or the check fails
+    }
+    wudf__check(before, 1);
+    wudf__take_step(WUDF__FREE, args);
+    wudf__drop_failure(wudf__g.number);
+}
+
+WUDF__SHARED void wudf__merge_group(wudf__args *args) {
+    wudf__step step = WUDF__LOAD;
+    for (wudf_col rows; !wudf__failure(0) && wudf_next(args->streams, &rows);) {
+        wudf_col partials = wudf_field_at(rows, 0), errors = wudf_field_at(rows, 1);
+        for (size_t i = 0; i < rows.len && !wudf__failure(0); i++) {
+            if (!wudf_is_null(errors, i)) {
+                wudf__keep_failure(wudf_get_string(errors, i));
+            } else if (!wudf_is_null(partials, i)) {
+                args->rows[0] = wudf_slice(partials, i, i + 1);
+                wudf__take_step(step, args);
+                step = WUDF__MERGE;
+            }
+        }
+    }
+}
+
+// Makes partial 0 of the current group. A later one is loaded into partial 1.
+WUDF__SHARED void wudf__fold_group(wudf__args *args) {
+    wudf__pad(&wudf__g.partials, 2, wudf__g.fn->agg.size);
+    if (wudf__g.phase != WUDF__ADD_PHASE) {
+        wudf__merge_group(args);
+    } else if (wudf__g.fn->agg.by_row) {
+        while (!wudf__failure(0) && wudf_next(args->streams, args->rows)) wudf__take_step(WUDF__ADD, args);
+    } else if ((args->rows[0] = wudf__whole_group(args->streams)).len) {
+        wudf__take_step(WUDF__ADD, args);
+    }
+    wudf__finish_partial(args);
+}
+
+WUDF__SHARED void wudf__add_by_number(wudf__args *args) {
+    wudf_stream *s = args->streams;
+    size_t count = 0;
+    for (wudf__advance(s); s->more; wudf__advance(s)) {
+        // This counts the rows that are left out for a null too, since they open their groups.
+        const uint32_t *numbers = s->batch->rows->children[s->type->child_count]->buffers[1];
+        for (size_t i = 0; i < s->end; i++) count = numbers[i] < count ? count : numbers[i] + 1;
+        wudf__pad(&wudf__g.partials, count, wudf__g.fn->agg.size);
+        wudf__g.numbers = numbers, wudf__g.first_row = s->batch->first_row;
+        s->more = false; // so that wudf_next keeps to this batch
+        while (wudf_next(s, args->rows)) wudf__take_step(WUDF__ADD, args);
+        wudf__g.numbers = NULL;
+    }
+    for (; wudf__g.number < count; wudf__g.number++) wudf__finish_partial(args);
+    wudf__g.number = 0;
+}
+
+// ==== task.h ====
+// A task, which is one call of wasmudf_run: the loops that call a function's body.
+
+WUDF__INLINE void wudf__enter(wudf_stream *s) { s->at = s->end = 0, s->entering = s->more = true; }
 
 WUDF__SHARED void wudf__on_table_row(wudf_out *out WUDF__UNUSED) { wudf__append(&wudf__g.parents, &wudf__g.parent, 4); }
 
@@ -1751,18 +1934,6 @@ WUDF__SHARED void wudf__run_rows(wudf__args *args) {
     }
 }
 
-// Gives a whole group. Its rows are copied only if some must be left out for their nulls.
-WUDF__SHARED wudf_col wudf__whole_group(wudf_stream *s) {
-    wudf__advance(s);
-    if (!s->batch) return (wudf_col){0};
-    if (wudf__until_null(s) == s->end) return wudf__rows(s, s->at, s->end);
-    wudf_out *kept = &wudf__g.binding->filtered;
-    if (!kept->root) kept->root = wudf__new_node(s->type);
-    wudf__reset(kept);
-    for (wudf_col rows; wudf_next(s, &rows);) wudf_put_all(kept, rows);
-    return wudf__view(kept->root);
-}
-
 WUDF__SHARED void wudf__run_groups(wudf__args *args, wudf_stream *s) {
     const wudf__function *fn = wudf__g.fn;
     for (; !wudf__g.stopped; wudf__g.group++) {
@@ -1785,6 +1956,8 @@ WUDF__SHARED void wudf__run_groups(wudf__args *args, wudf_stream *s) {
         } else if (s->number == WUDF__TIMERS) {
             fn->on_timer(args->key, ((const int64_t *)s->batch->rows->children[0]->buffers[1])[s->batch->starts[i]], args->out);
             wudf__check(0, -1);
+        } else if (fn->shape == WUDF__MERGEABLE) {
+            wudf__fold_group(args);
         } else {
             if (fn->shape == WUDF__AGG || fn->shape == WUDF__GROUP || fn->shape == WUDF__COGROUP) args->rows[0] = wudf__whole_group(s);
             if (fn->shape == WUDF__COGROUP && !(args->rows[1] = wudf__whole_group(s + 1)).type) return;
@@ -1793,20 +1966,24 @@ WUDF__SHARED void wudf__run_groups(wudf__args *args, wudf_stream *s) {
     }
 }
 
-WUDF__EXPORT("wasmudf_run") int wudf__run(wudf__binding *b, int phase WUDF__UNUSED) {
+WUDF__EXPORT("wasmudf_run") int wudf__run(wudf__binding *b, int phase) {
     const wudf__function *fn = wudf__g.fn = b->fn;
-    wudf__g.binding = b, wudf__g.out = &b->out;
+    wudf__g.binding = b, wudf__g.phase = phase;
+    wudf__g.out = fn->shape == WUDF__MERGEABLE && phase != WUDF__FINISH_PHASE ? &b->saved : &b->out;
     wudf__g.batch_rows = b->request->batch_rows, wudf__g.batch_bytes = b->request->batch_bytes;
     wudf__g.group = wudf__g.first_row = wudf__g.sent = wudf__g.parent = 0;
     wudf__g.running = true, wudf__g.stopped = false;
     wudf_stream *s = wudf__g.streams;
     for (int i = WUDF__INPUT; i <= WUDF__TIMERS; i++)
         s[i] = (wudf_stream){.number = i, .type = i < WUDF__TIMERS ? b->inputs[i] : NULL, .block = s[i].block, .held = s[i].held, .more = true};
-    wudf__args args = {.streams = s, .out = &b->out};
+    if (phase >= WUDF__MERGE_PHASE) s[WUDF__INPUT].type = fn->agg.merged;
+    wudf__args args = {.streams = s, .out = wudf__g.out};
     if (fn->shape == WUDF__SCALAR || fn->shape == WUDF__TABLE) {
         wudf__run_rows(&args);
     } else if (fn->shape == WUDF__SCALAR_ITER || fn->shape == WUDF__MAP_ITER) {
         wudf__call(&args, -1);
+    } else if (phase == WUDF__NUMBER_PHASE) {
+        wudf__add_by_number(&args);
     } else {
         if (fn->on_initial) wudf__run_groups(&args, &s[WUDF__INITIAL]);
         wudf__run_groups(&args, &s[WUDF__INPUT]);
@@ -1832,6 +2009,7 @@ WUDF__EXPORT("wasmudf_bind") const wudf__reply *wudf__bind(void) {
     const wudf_type *result = fn->on_bind ? fn->on_bind(b->inputs[WUDF__INPUT]) : fn->result;
     if (!result) WUDF__MISUSE("WUDF_ON_BIND must return a type");
     b->out = (wudf_out){.root = wudf__new_node(result), .on_value = fn->shape == WUDF__TABLE ? wudf__on_table_row : NULL};
+    b->saved.root = wudf__new_node(fn->agg.partial);
     b->vars = wudf__own(fn->var_count * sizeof *b->vars);
     for (size_t i = 0; i < fn->var_count; i++) {
         const wudf__variable *d = &fn->vars[i];
@@ -1846,7 +2024,7 @@ WUDF__EXPORT("wasmudf_bind") const wudf__reply *wudf__bind(void) {
 }
 
 WUDF__EXPORT("wasmudf_close") void wudf__close(wudf__binding *b) {
-    wudf__free_node(b->out.root), wudf__free_node(b->filtered.root);
+    wudf__free_node(b->out.root), wudf__free_node(b->saved.root), wudf__free_node(b->filtered.root);
     for (wudf_var *v = b->vars; v < b->vars + b->fn->var_count; v++) {
         wudf__free_node(v->key.root), wudf__free_node(v->put.root), wudf__free_node(v->got.root), wudf__free_node(v->scanned.root);
         free(v->key_bytes.ptr), free(v->after.ptr);
@@ -1859,7 +2037,7 @@ WUDF__EXPORT("wasmudf_close") void wudf__close(wudf__binding *b) {
         *s = (wudf_stream){0};
     }
     wudf__buf *shared[] = {&wudf__g.parents, &wudf__g.errors, &wudf__g.error_text, &wudf__g.message, &wudf__g.formats[0],
-        &wudf__g.formats[1], &wudf__g.scratch, &wudf__g.state, &wudf__g.timers};
+        &wudf__g.formats[1], &wudf__g.scratch, &wudf__g.state, &wudf__g.timers, &wudf__g.partials, &wudf__g.failures};
     for (size_t i = 0; i < sizeof shared / sizeof *shared; i++) free(shared[i]->ptr), *shared[i] = (wudf__buf){0};
     wudf__g.binding = NULL;
 }
@@ -1943,5 +2121,86 @@ typedef wudf_str wudf__c_string, wudf__c_binary;
         }                                                                                           \
     }                                                                                               \
     static wudf__c_##T wudf__row_##id(WUDF__EACH(WUDF__PARAMETER, WUDF__COMMA, __VA_ARGS__))
+
+// ==== steps.h ====
+// What the macros of a mergeable aggregate expand to.
+
+#define WUDF__SELF(id) wudf__partial_##id *self WUDF__UNUSED
+#define WUDF__ALL_ARGS (const wudf__args *args), (a)
+
+// A step's pointer is null unless WUDF__STEP defines it again. Nothing assigns it, so the compiler
+// calls the step directly, and the host can tell whose code is volatile.
+#define WUDF__DECLARE_MERGEABLE(T, id, text, about, spelled)                                        \
+    typedef T wudf__partial_##id;                                                                   \
+    static void (*wudf__on_add_##id)(WUDF__SELF(id), wudf_col), (*wudf__on_load_##id)(WUDF__SELF(id), wudf_col), \
+        (*wudf__on_save_##id)(WUDF__SELF(id), wudf_out *), (*wudf__on_result_##id)(WUDF__SELF(id), wudf_out *), \
+        (*wudf__on_merge_##id)(WUDF__SELF(id), wudf__partial_##id *), (*wudf__on_free_##id)(WUDF__SELF(id)); \
+    static void wudf__clear_##id(WUDF__SELF(id)) {                                                  \
+        if (wudf__on_free_##id) wudf__on_free_##id(self);                                           \
+        __builtin_memset(self, 0, sizeof *self);                                                    \
+    }                                                                                               \
+    WUDF__DECLARE(WUDF__MERGEABLE, WUDF__ALL_ARGS, id, text, about) {                               \
+        wudf__partial_##id *self = (wudf__partial_##id *)wudf__g.partials.ptr + wudf__g.number;     \
+        switch (wudf__g.step) {                                                                     \
+        case WUDF__ADD: wudf__on_add_##id(self, args->rows[0]); break;                              \
+        case WUDF__LOAD: wudf__on_load_##id(self, args->rows[0]); break;                            \
+        case WUDF__MERGE:                                                                           \
+            wudf__on_load_##id(self + 1, args->rows[0]);                                            \
+            if (!wudf__failure(0)) wudf__on_merge_##id(self, self + 1);                             \
+            wudf__clear_##id(self + 1);                                                             \
+            break;                                                                                  \
+        case WUDF__FREE: wudf__clear_##id(self); break;                                             \
+        case WUDF__SAVE: wudf__on_save_##id(self, args->out); break;                                \
+        case WUDF__RESULT: wudf__on_result_##id(self, args->out); break;                            \
+        }                                                                                           \
+    }                                                                                               \
+    WUDF__NOTE(id, size, sizeof(wudf__partial_##id))                                                \
+    WUDF__NOTE(id, fields, spelled)                                                                 \
+    _Static_assert(1, "takes the semicolon")
+
+#define WUDF__NOTE(id, member, value) \
+    __attribute__((constructor)) static void wudf__note_##member##_##id(void) { wudf__function_##id.agg.member = value; }
+
+#define WUDF__STEP(id, step, parameters)                                                            \
+    WUDF__NOTE(id, has_##step, true)                                                                \
+    static void wudf__step_##step##_##id parameters;                                                \
+    static void (*wudf__on_##step##_##id) parameters = wudf__step_##step##_##id;                    \
+    static void wudf__step_##step##_##id parameters
+
+#define WUDF__MEMBER(T, name)                                                                       \
+    _Static_assert(_Generic((wudf__c_##T *)0, wudf_str *: 0, wudf_col *: 0, default: 1),            \
+                   "the field " #name " is not a bool or a number: use WUDF_MERGEABLE_AGG_OF");     \
+    wudf__c_##T name;
+#define WUDF__SAVE_MEMBER(T, name) wudf_put_##T(out, self->name);
+#define WUDF__LOAD_MEMBER(T, name) self->name = wudf_get_##T(wudf_field_at(in, column++), 0);
+
+#define WUDF__PLAIN_MERGEABLE(id, text, about, ...)                                                 \
+    struct wudf__fields_##id { WUDF__EACH(WUDF__MEMBER, WUDF__NOTHING, __VA_ARGS__) };              \
+    WUDF__DECLARE_MERGEABLE(struct wudf__fields_##id, id, text, about, "(" WUDF__EACH(WUDF__SPELL, WUDF__NOTHING, __VA_ARGS__) ")"); \
+    WUDF_ON_SAVE(id) { WUDF__EACH(WUDF__SAVE_MEMBER, WUDF__NOTHING, __VA_ARGS__) }                  \
+    WUDF_ON_LOAD(id) {                                                                              \
+        size_t column = 0;                                                                          \
+        WUDF__EACH(WUDF__LOAD_MEMBER, WUDF__NOTHING, __VA_ARGS__)                                   \
+    }                                                                                               \
+    _Static_assert(1, "takes the semicolon")
+
+// These make wudf_col a type that WUDF_ON_ADD can name.
+typedef wudf_col wudf__c_wudf_col;
+#define wudf_get_wudf_col(col, i) wudf_slice(col, i, (i) + 1)
+
+#define WUDF__NAMED_COLUMN(T, name) const wudf_col wudf__col_##name = wudf_field(in, #name);
+
+// In the loop, self is the first of all the partials.
+#define WUDF__ADD_ROW(id, ...)                                                                      \
+    WUDF__NOTE(id, by_row, true)                                                                    \
+    static void wudf__add_row_##id(WUDF__SELF(id), WUDF__EACH(WUDF__PARAMETER, WUDF__COMMA, __VA_ARGS__)); \
+    WUDF_ON_ADD_BATCH(id) {                                                                         \
+        WUDF__EACH(WUDF__NAMED_COLUMN, WUDF__NOTHING, __VA_ARGS__)                                  \
+        for (size_t i = 0; i < in.len; i++) {                                                       \
+            size_t number = wudf__number_of(wudf__g.parent = (uint32_t)(in.start_ + i));            \
+            if (!wudf__failure(number)) wudf__add_row_##id(self + number, WUDF__EACH(WUDF__ARGUMENT, WUDF__COMMA, __VA_ARGS__)); \
+        }                                                                                           \
+    }                                                                                               \
+    static void wudf__add_row_##id(WUDF__SELF(id), WUDF__EACH(WUDF__PARAMETER, WUDF__COMMA, __VA_ARGS__))
 
 #endif

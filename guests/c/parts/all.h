@@ -23,13 +23,17 @@
 #include "read.h"
 #include "node.h"
 #include "emit.h"
+#include "failures.h"
 #include "write.h"
 #include "encoding.h"
 #include "state.h"
 #include "timers.h"
 #include "streams.h"
+#include "call.h"
+#include "phases.h"
 #include "task.h"
 #include "binding.h"
 #include "declare.h"
+#include "steps.h"
 
 #endif

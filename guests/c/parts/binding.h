@@ -12,6 +12,7 @@ WUDF__EXPORT("wasmudf_bind") const wudf__reply *wudf__bind(void) {
     const wudf_type *result = fn->on_bind ? fn->on_bind(b->inputs[WUDF__INPUT]) : fn->result;
     if (!result) WUDF__MISUSE("WUDF_ON_BIND must return a type");
     b->out = (wudf_out){.root = wudf__new_node(result), .on_value = fn->shape == WUDF__TABLE ? wudf__on_table_row : NULL};
+    b->saved.root = wudf__new_node(fn->agg.partial);
     b->vars = wudf__own(fn->var_count * sizeof *b->vars);
     for (size_t i = 0; i < fn->var_count; i++) {
         const wudf__variable *d = &fn->vars[i];
@@ -26,7 +27,7 @@ WUDF__EXPORT("wasmudf_bind") const wudf__reply *wudf__bind(void) {
 }
 
 WUDF__EXPORT("wasmudf_close") void wudf__close(wudf__binding *b) {
-    wudf__free_node(b->out.root), wudf__free_node(b->filtered.root);
+    wudf__free_node(b->out.root), wudf__free_node(b->saved.root), wudf__free_node(b->filtered.root);
     for (wudf_var *v = b->vars; v < b->vars + b->fn->var_count; v++) {
         wudf__free_node(v->key.root), wudf__free_node(v->put.root), wudf__free_node(v->got.root), wudf__free_node(v->scanned.root);
         free(v->key_bytes.ptr), free(v->after.ptr);
@@ -39,7 +40,7 @@ WUDF__EXPORT("wasmudf_close") void wudf__close(wudf__binding *b) {
         *s = (wudf_stream){0};
     }
     wudf__buf *shared[] = {&wudf__g.parents, &wudf__g.errors, &wudf__g.error_text, &wudf__g.message, &wudf__g.formats[0],
-        &wudf__g.formats[1], &wudf__g.scratch, &wudf__g.state, &wudf__g.timers};
+        &wudf__g.formats[1], &wudf__g.scratch, &wudf__g.state, &wudf__g.timers, &wudf__g.partials, &wudf__g.failures};
     for (size_t i = 0; i < sizeof shared / sizeof *shared; i++) free(shared[i]->ptr), *shared[i] = (wudf__buf){0};
     wudf__g.binding = NULL;
 }

@@ -9,9 +9,12 @@ enum {
 
 // Those up to AGG_ITER take arguments and have row errors; those from AGG on, but for MAP_ITER, take groups.
 enum {
-    WUDF__SCALAR, WUDF__SCALAR_ITER, WUDF__TABLE, WUDF__AGG, WUDF__AGG_ITER, WUDF__MAP_ITER,
+    WUDF__SCALAR, WUDF__SCALAR_ITER, WUDF__TABLE, WUDF__AGG, WUDF__MERGEABLE, WUDF__AGG_ITER, WUDF__MAP_ITER,
     WUDF__GROUP, WUDF__GROUP_ITER, WUDF__COGROUP, WUDF__COGROUP_ITER, WUDF__STATEFUL
 };
+
+// What a mergeable aggregate's code is called for. Those from SAVE on write a value.
+typedef enum { WUDF__ADD, WUDF__LOAD, WUDF__MERGE, WUDF__FREE, WUDF__SAVE, WUDF__RESULT } wudf__step;
 
 typedef struct { char *ptr; size_t len, cap; } wudf__buf;
 
@@ -56,6 +59,13 @@ struct wudf_var {
 
 typedef struct { wudf_col key, rows[2]; wudf_stream *streams; wudf_out *out; } wudf__args;
 
+typedef struct {
+    size_t size;        // of a partial in C
+    const char *fields; // those of WUDF_MERGEABLE_AGG, spelled as in a signature
+    bool by_row, has_add, has_merge, has_result, has_save, has_load, has_free;
+    const wudf_type *partial, *merged; // merged is the input of the phases that merge
+} wudf__mergeable;
+
 typedef struct wudf__function {
     const char *name, *signature, *doc, *file;
     int line, shape;
@@ -67,6 +77,7 @@ typedef struct wudf__function {
     const wudf_type *inputs[3], *key, *constants, *result;
     wudf__variable *vars;
     size_t var_count;
+    wudf__mergeable agg;
     struct wudf__function *next;
 } wudf__function;
 
@@ -76,7 +87,7 @@ typedef struct {
     wudf__buf block;
     void *owned; // a chain of what wudf__own gave
     const wudf_type *inputs[3];
-    wudf_out out, filtered;
+    wudf_out out, saved, filtered; // saved takes partials
     wudf_var *vars;
     wudf__reply reply;
 } wudf__binding;
@@ -87,7 +98,12 @@ WUDF__SHARED struct wudf__globals {
     wudf__binding *binding;
     bool parsed, running, stopped;
     int64_t group, first_row, sent; // sent counts the results that this task has emitted
-    uint32_t parent;
+    uint32_t parent;                // the row of its batch that a table function or WUDF_ON_ADD has
+    int phase;
+    wudf__step step;
+    size_t number;           // of the partial that the step is for
+    const uint32_t *numbers; // in its place, one for each row of the batch that is being added by number
+    wudf__buf partials, failures; // by number: the author's structs, and each one's error as a wudf_str
     wudf_out *out;
     size_t batch_rows, batch_bytes;
     wudf_stream streams[4];

@@ -50,6 +50,31 @@
 #define WUDF_VOLATILE(name) WUDF__VOLATILITY(name, "true")
 #define WUDF_PURE(name) WUDF__VOLATILITY(name, "false")
 
+// ---- Declaring mergeable aggregates ----
+//
+// A declaration takes a semicolon. Its steps follow it in the same file, each with a body that gets
+// self, a pointer to a partial result that starts as zeros.
+
+// The partial is up to 8 fields, each a bool or a number: (float64, sum), (int64, n).
+#define WUDF_MERGEABLE_AGG(name, signature, doc, ...) WUDF__PLAIN_MERGEABLE(name, signature, doc, __VA_ARGS__)
+// The partial is any C type. The signature's partial(...) has the fields that it is saved as.
+#define WUDF_MERGEABLE_AGG_OF(type, name, signature, doc) WUDF__DECLARE_MERGEABLE(type, name, signature, doc, NULL)
+
+// Adds one row. It names arguments as WUDF_ROW does, and (wudf_col, v) gives any type as one row.
+#define WUDF_ON_ADD(name, ...) WUDF__ADD_ROW(name, __VA_ARGS__)
+// Adds many rows, in the place of WUDF_ON_ADD.
+#define WUDF_ON_ADD_BATCH(name) WUDF__STEP(name, add, (WUDF__SELF(name), wudf_col in WUDF__UNUSED))
+// Takes in the partial of later rows. It may move memory out of later, which is freed next.
+#define WUDF_ON_MERGE(name) WUDF__STEP(name, merge, (WUDF__SELF(name), wudf__partial_##name *later WUDF__UNUSED))
+// Gives one value.
+#define WUDF_ON_RESULT(name) WUDF__STEP(name, result, (WUDF__SELF(name), wudf_out *out WUDF__UNUSED))
+
+// For WUDF_MERGEABLE_AGG_OF: put each field of partial(...), and fill in a zero self from one row of them.
+#define WUDF_ON_SAVE(name) WUDF__STEP(name, save, (WUDF__SELF(name), wudf_out *out WUDF__UNUSED))
+#define WUDF_ON_LOAD(name) WUDF__STEP(name, load, (WUDF__SELF(name), wudf_col in WUDF__UNUSED))
+// Optional. Frees what self points to. It gets every partial, even one that is zero or has failed.
+#define WUDF_ON_FREE(name) WUDF__STEP(name, free, (WUDF__SELF(name)))
+
 // ---- Types ----
 
 // Bytes that belong to someone else, with no NUL after them.
@@ -174,7 +199,8 @@ WUDF__SHARED WUDF__PRINTF(1) wudf_str wudf_format(const char *format, ...);
 WUDF__SHARED void *wudf_scratch(size_t size);
 
 // Gives an error in place of the next result, and drops any part of it that was written. Where the
-// eval type has no row errors, or the caller does not take them, it fails the call.
+// eval type has no row errors, or the caller does not take them, it fails the call. In any step of a
+// mergeable aggregate, it is the group's error.
 WUDF__SHARED WUDF__PRINTF(1) void wudf_error(const char *format, ...);
 // Fails the call, with this file and line.
 #define WUDF_FAIL(...) wudf__fail_at(__FILE__, __LINE__, __VA_ARGS__)

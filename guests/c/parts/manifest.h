@@ -44,8 +44,8 @@ void wudf__json_fields(const char *before, const wudf_type *t) {
 }
 
 WUDF__EXPORT("wasmudf_manifest") const wudf_str *wudf__manifest(void) {
-    static const char *const eval_types[] = {"scalar", "scalar_iter", "table", "grouped_agg", "grouped_agg_iter", "map_iter",
-        "grouped_map", "grouped_map_iter", "cogrouped_map", "cogrouped_map", "stateful"};
+    static const char *const eval_types[] = {"scalar", "scalar_iter", "table", "grouped_agg", "mergeable_agg", "grouped_agg_iter",
+        "map_iter", "grouped_map", "grouped_map_iter", "cogrouped_map", "cogrouped_map", "stateful"};
     wudf__parse_all();
     if (!wudf__g.functions) WUDF__MISUSE("the module exports no function; declare one with WUDF_ROW or another such macro");
     wudf__g.json.len = 0;
@@ -61,6 +61,7 @@ WUDF__EXPORT("wasmudf_manifest") const wudf_str *wudf__manifest(void) {
         wudf__json_fields(",\"key\":[", fn->key);
         wudf__json_fields(",\"constants\":[", fn->constants);
         wudf__json_field(",\"result\":", fn->result, false);
+        wudf__json_field(",\"partial\":", fn->agg.partial, false);
         for (size_t i = 0; i < fn->var_count; i++) {
             const wudf__variable *v = &fn->vars[i];
             wudf__json_text(i ? ",{\"name\":" : ",\"state\":[{\"name\":", v->name);
@@ -69,7 +70,7 @@ WUDF__EXPORT("wasmudf_manifest") const wudf_str *wudf__manifest(void) {
             wudf__json_field(",\"value\":", v->value, false);
             WUDF__JSON(",\"ttl_ms\":%lld}%s", (long long)v->ttl, i + 1 == fn->var_count ? "]" : "");
         }
-        if (fn->shape == WUDF__COGROUP) WUDF__JSON(",\"whole_groups\":true");
+        if (fn->shape == WUDF__COGROUP || (fn->agg.partial && !fn->agg.by_row)) WUDF__JSON(",\"whole_groups\":true");
         if (fn->on_timer) WUDF__JSON(",\"timers\":true");
         if (fn->volatility) WUDF__JSON(",\"volatile\":%s", fn->volatility);
         WUDF__JSON("}%s", fn->next ? "," : "");

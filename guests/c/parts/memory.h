@@ -2,6 +2,7 @@
 
 WUDF__SHARED int64_t wudf__place(void) {
     if (!wudf__g.running || wudf__g.fn->shape == WUDF__MAP_ITER) return -1;
+    if (wudf__g.phase == WUDF__NUMBER_PHASE) return wudf__g.numbers ? wudf__g.first_row + wudf__g.parent : -1;
     if (wudf__g.fn->shape >= WUDF__AGG) return wudf__g.group;
     if (wudf__g.fn->shape == WUDF__TABLE) return wudf__g.first_row + wudf__g.parent;
     int64_t row = wudf__g.sent + (int64_t)wudf__g.out->root->len;
@@ -28,6 +29,13 @@ WUDF__INLINE void *wudf__room(wudf__buf *b, size_t size) {
 WUDF__INLINE void wudf__append(wudf__buf *b, const void *bytes, size_t n) {
     if (n) __builtin_memcpy((char *)wudf__room(b, b->len + n) + b->len, bytes, n);
     b->len += n;
+}
+
+// Lengthens b with zeros until it has count items of this size.
+WUDF__SHARED void *wudf__pad(wudf__buf *b, size_t count, size_t size) {
+    if (__builtin_mul_overflow(count, size, &size)) wudf__allocated(NULL);
+    if (size > b->len) memset((char *)wudf__room(b, size) + b->len, 0, size - b->len), b->len = size;
+    return b->ptr;
 }
 
 // Gives zeroed memory that lasts as long as the binding, or outside of one, for good.

@@ -171,26 +171,44 @@ WUDF__SHARED const wudf_type *wudf__parse_rows(const char **p) {
     return wudf__accept(p, "*") ? wudf__new_type("*") : wudf__parse_fields(p, false);
 }
 
+// Checks that a mergeable aggregate has all of its parts, and makes the type of what it merges.
+WUDF__SHARED void wudf__complete_mergeable(wudf__function *fn) {
+    wudf__mergeable *agg = &fn->agg;
+    if (!agg->partial || !agg->partial->child_count) WUDF__MISUSE("it needs partial(...), with at least one field, before \"->\"");
+    if (fn->result->kind_ == WUDF__ANY) WUDF__MISUSE("a mergeable aggregate's result cannot be *");
+    const char *missing = !agg->has_add ? "ADD" : !agg->has_merge ? "MERGE" : !agg->has_result ? "RESULT"
+                          : !agg->has_save ? "SAVE" : !agg->has_load ? "LOAD" : NULL;
+    if (missing) WUDF__MISUSE("it needs a WUDF_ON_%s after its declaration", missing);
+    wudf_type *partial = wudf__named(agg->partial, "partial"), *error = wudf__new_type("u");
+    partial->flags_ = error->flags_ = WUDF__NULLABLE;
+    agg->merged = wudf__add(wudf__add(wudf__new_type("+s"), partial), error);
+}
+
 WUDF__SHARED void wudf__parse_signature(wudf__function *fn) {
     const char *p = fn->signature;
     bool args = fn->shape <= WUDF__AGG_ITER, stateful = fn->shape == WUDF__STATEFUL;
     bool cogroup = fn->shape == WUDF__COGROUP || fn->shape == WUDF__COGROUP_ITER;
+    if (fn->agg.fields) fn->agg.partial = wudf_type_parse(fn->agg.fields);
+    bool mergeable = fn->shape == WUDF__MERGEABLE;
     const wudf_type **in = fn->inputs;
     in[WUDF__INPUT] = args ? wudf__parse_fields(&p, true) : wudf__parse_rows(&p);
     while (!wudf__accept(&p, "->")) {
         if (!fn->constants && wudf__accept(&p, "const")) fn->constants = wudf__parse_fields(&p, false);
         else if (fn->shape >= WUDF__GROUP && !fn->key && wudf__accept(&p, "key")) fn->key = wudf__parse_fields(&p, false);
+        else if (mergeable && !fn->agg.partial && wudf__accept(&p, "partial")) fn->agg.partial = wudf__parse_fields(&p, false);
         else if (cogroup && !in[WUDF__RIGHT] && wudf__accept(&p, "right")) in[WUDF__RIGHT] = wudf__parse_rows(&p);
         else if (stateful && !in[WUDF__INITIAL] && wudf__accept(&p, "initial")) in[WUDF__INITIAL] = wudf__parse_rows(&p);
         else if (stateful && wudf__accept(&p, "state")) wudf__parse_state(&p, fn);
         else wudf__expected(p, stateful ? "key, initial, state, const or \"->\"" : cogroup ? "key, right, const or \"->\""
-                               : fn->shape >= WUDF__GROUP ? "key, const or \"->\"" : "const or \"->\"");
+                               : fn->shape >= WUDF__GROUP ? "key, const or \"->\""
+                               : mergeable && !fn->agg.partial ? "partial, const or \"->\"" : "const or \"->\"");
     }
     fn->result = wudf__parse_any(&p);
     if (wudf__accept(&p, "") && *p) wudf__expected(p, "nothing more");
     if (!fn->key) fn->key = wudf__new_type("+s");
     if (!fn->constants) fn->constants = wudf__new_type("+s");
 
+    if (mergeable) wudf__complete_mergeable(fn);
     bool any = fn->result->kind_ == WUDF__ANY;
     if ((!args || fn->shape == WUDF__TABLE) && !any && fn->result->kind_ != WUDF__STRUCT)
         WUDF__MISUSE("it gives rows, so its result must be fields, as in -> (n int64)");

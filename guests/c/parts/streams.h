@@ -86,3 +86,15 @@ bool wudf_next(wudf_stream *s, wudf_col *rows) {
     }
     return false;
 }
+
+// Gives a whole group. Its rows are copied only if some must be left out for their nulls.
+WUDF__SHARED wudf_col wudf__whole_group(wudf_stream *s) {
+    wudf__advance(s);
+    if (!s->batch) return (wudf_col){0};
+    if (wudf__until_null(s) == s->end) return wudf__rows(s, s->at, s->end);
+    wudf_out *kept = &wudf__g.binding->filtered;
+    if (!kept->root) kept->root = wudf__new_node(s->type);
+    wudf__reset(kept);
+    for (wudf_col rows; wudf_next(s, &rows);) wudf_put_all(kept, rows);
+    return wudf__view(kept->root);
+}

@@ -2,24 +2,6 @@
 
 WUDF__INLINE void wudf__enter(wudf_stream *s) { s->at = s->end = 0, s->entering = s->more = true; }
 
-// Checks what a body has left behind. want is the number of results that it owed, or -1 for any.
-WUDF__SHARED void wudf__check(int64_t before, int64_t want) {
-    if (wudf__g.out->open) WUDF__MISUSE("wudf_begin has no wudf_end");
-    for (size_t i = 0; i < wudf__g.fn->var_count; i++) {
-        wudf_var *v = &wudf__g.binding->vars[i];
-        wudf__need(v, !v->put.open && !v->key.open, "has a wudf_begin with no wudf_end");
-        v->has_key = false;
-    }
-    if (want >= 0 && wudf__results() - before != want && !wudf__g.stopped)
-        WUDF__MISUSE("it must give %lld value%s here, but gave %lld", (long long)want, want == 1 ? "" : "s", (long long)(wudf__results() - before));
-}
-
-WUDF__INLINE void wudf__call(const wudf__args *args, int64_t want) {
-    int64_t before = wudf__results();
-    wudf__g.fn->call(args);
-    wudf__check(before, want);
-}
-
 WUDF__SHARED void wudf__on_table_row(wudf_out *out WUDF__UNUSED) { wudf__append(&wudf__g.parents, &wudf__g.parent, 4); }
 
 // Runs a scalar on each stretch of rows between nulls, or a table function on each of their rows.
@@ -44,18 +26,6 @@ WUDF__SHARED void wudf__run_rows(wudf__args *args) {
     }
 }
 
-// Gives a whole group. Its rows are copied only if some must be left out for their nulls.
-WUDF__SHARED wudf_col wudf__whole_group(wudf_stream *s) {
-    wudf__advance(s);
-    if (!s->batch) return (wudf_col){0};
-    if (wudf__until_null(s) == s->end) return wudf__rows(s, s->at, s->end);
-    wudf_out *kept = &wudf__g.binding->filtered;
-    if (!kept->root) kept->root = wudf__new_node(s->type);
-    wudf__reset(kept);
-    for (wudf_col rows; wudf_next(s, &rows);) wudf_put_all(kept, rows);
-    return wudf__view(kept->root);
-}
-
 WUDF__SHARED void wudf__run_groups(wudf__args *args, wudf_stream *s) {
     const wudf__function *fn = wudf__g.fn;
     for (; !wudf__g.stopped; wudf__g.group++) {
@@ -78,6 +48,8 @@ WUDF__SHARED void wudf__run_groups(wudf__args *args, wudf_stream *s) {
         } else if (s->number == WUDF__TIMERS) {
             fn->on_timer(args->key, ((const int64_t *)s->batch->rows->children[0]->buffers[1])[s->batch->starts[i]], args->out);
             wudf__check(0, -1);
+        } else if (fn->shape == WUDF__MERGEABLE) {
+            wudf__fold_group(args);
         } else {
             if (fn->shape == WUDF__AGG || fn->shape == WUDF__GROUP || fn->shape == WUDF__COGROUP) args->rows[0] = wudf__whole_group(s);
             if (fn->shape == WUDF__COGROUP && !(args->rows[1] = wudf__whole_group(s + 1)).type) return;
@@ -86,20 +58,24 @@ WUDF__SHARED void wudf__run_groups(wudf__args *args, wudf_stream *s) {
     }
 }
 
-WUDF__EXPORT("wasmudf_run") int wudf__run(wudf__binding *b, int phase WUDF__UNUSED) {
+WUDF__EXPORT("wasmudf_run") int wudf__run(wudf__binding *b, int phase) {
     const wudf__function *fn = wudf__g.fn = b->fn;
-    wudf__g.binding = b, wudf__g.out = &b->out;
+    wudf__g.binding = b, wudf__g.phase = phase;
+    wudf__g.out = fn->shape == WUDF__MERGEABLE && phase != WUDF__FINISH_PHASE ? &b->saved : &b->out;
     wudf__g.batch_rows = b->request->batch_rows, wudf__g.batch_bytes = b->request->batch_bytes;
     wudf__g.group = wudf__g.first_row = wudf__g.sent = wudf__g.parent = 0;
     wudf__g.running = true, wudf__g.stopped = false;
     wudf_stream *s = wudf__g.streams;
     for (int i = WUDF__INPUT; i <= WUDF__TIMERS; i++)
         s[i] = (wudf_stream){.number = i, .type = i < WUDF__TIMERS ? b->inputs[i] : NULL, .block = s[i].block, .held = s[i].held, .more = true};
-    wudf__args args = {.streams = s, .out = &b->out};
+    if (phase >= WUDF__MERGE_PHASE) s[WUDF__INPUT].type = fn->agg.merged;
+    wudf__args args = {.streams = s, .out = wudf__g.out};
     if (fn->shape == WUDF__SCALAR || fn->shape == WUDF__TABLE) {
         wudf__run_rows(&args);
     } else if (fn->shape == WUDF__SCALAR_ITER || fn->shape == WUDF__MAP_ITER) {
         wudf__call(&args, -1);
+    } else if (phase == WUDF__NUMBER_PHASE) {
+        wudf__add_by_number(&args);
     } else {
         if (fn->on_initial) wudf__run_groups(&args, &s[WUDF__INITIAL]);
         wudf__run_groups(&args, &s[WUDF__INPUT]);

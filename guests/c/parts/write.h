@@ -192,21 +192,26 @@ WUDF__SHARED void *wudf__reserve(wudf_out *out, int kind, size_t count) {
 WUDF__NUMBERS(WUDF__X)
 #undef WUDF__X
 
-void wudf_error(const char *format, ...) {
-    wudf__buf *text = &wudf__g.message;
-    text->len = 0;
-    WUDF__VPRINT(text, format);
-    if (!wudf__g.running) wudf__host_fail(WUDF__RETURNED, -1, text->ptr, text->len);
+WUDF__SHARED void wudf__put_error(wudf_str text) {
     wudf_out *out = wudf__g.out;
     wudf__truncate(out->root, out->root->len);
     out->open = NULL;
     if (wudf__g.fn->shape > WUDF__AGG_ITER || wudf__g.binding->request->flags & 1) {
         wudf__flush();
-        wudf__host_fail(WUDF__RETURNED, wudf__place(), text->ptr, text->len);
+        wudf__host_fail(WUDF__RETURNED, wudf__place(), text.ptr, text.len);
     }
     wudf__node *n = wudf__target(out);
-    wudf__row_error error = {(uint32_t)n->len, {NULL, text->len}};
+    wudf__row_error error = {(uint32_t)n->len, {NULL, text.len}};
     wudf__append(&wudf__g.errors, &error, sizeof error);
-    wudf__append(&wudf__g.error_text, text->ptr, text->len);
-    wudf__added(out, wudf__add_blank(n, true) + text->len);
+    wudf__append(&wudf__g.error_text, text.ptr, text.len);
+    wudf__added(out, wudf__add_blank(n, true) + text.len);
+}
+
+void wudf_error(const char *format, ...) {
+    wudf__buf *text = &wudf__g.message;
+    text->len = 0;
+    WUDF__VPRINT(text, format);
+    if (!wudf__g.running) wudf__host_fail(WUDF__RETURNED, -1, text->ptr, text->len);
+    if (wudf__g.fn->shape == WUDF__MERGEABLE && wudf__g.step < WUDF__SAVE) wudf__keep_failure((wudf_str){text->ptr, text->len});
+    else wudf__put_error((wudf_str){text->ptr, text->len});
 }
