@@ -77,8 +77,8 @@ func TestHeaderHasNoWarnings(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, "empty.c", include)
 	write(t, dir, "guide.c", strings.Join(guideBlocks(t, "c"), "\n"))
-	files := []string{"template/udfs.c", "testdata/edges/edges.c"}
-	for _, folder := range []string{dir, "../conformance/c"} {
+	files := []string{"template/udfs.c"}
+	for _, folder := range []string{dir, "testdata/edges", "../conformance/c"} {
 		found, err := filepath.Glob(filepath.Join(folder, "*.c"))
 		testkit.Must(t, err)
 		files = append(files, found...)
@@ -121,9 +121,27 @@ func check(t *testing.T, plan handlers.Plan, input arrow.RecordBatch, want ...st
 	}
 }
 
+// load builds and loads a guest whose one file is a.c.
+func load(t *testing.T, source string) testkit.Module {
+	t.Helper()
+	dir := t.TempDir()
+	write(t, dir, "a.c", source)
+	wasm, err := build.Guest(t.Context(), dir)
+	testkit.Must(t, err)
+	return testkit.LoadBytes(t, testkit.Tenant(t, "wazero", runtime.Limits{}), wasm)
+}
+
+func heapUsed(t *testing.T, edges testkit.Module) []string {
+	t.Helper()
+	rows, err := run(t, call(edges.Must("heap_used"), "n"), integers(t, "[0]"))
+	testkit.Must(t, err)
+	return rows
+}
+
 func TestMistakesBeforeRunning(t *testing.T) {
 	start(t)
 	const twice = `WUDF_ROW(int64, twice, "", (int64, n)) { return 2 * n; }` + "\n"
+	const sum = `WUDF_MERGEABLE_AGG(f, "(v int64) -> int64", "", (int64, sum)); WUDF_ON_ADD(f, (int64, v)) { self->sum += v; }` + "\n"
 	for name, c := range map[string]struct{ a, b, want string }{
 		"same name in one file":  {include + twice + twice, "", `^\./a\.c:3:1: two functions are named twice: rename one$`},
 		"volatile and pure":      {include + twice + "WUDF_VOLATILE(twice);\nWUDF_PURE(twice);\n", "", `^\./a\.c:4:1: give twice one of WUDF_VOLATILE and WUDF_PURE, once$`},
@@ -142,7 +160,13 @@ func TestMistakesBeforeRunning(t *testing.T) {
 		"C type in a row": {include + `WUDF_ROW(double, f, "", (double, x)) { return x; }`, "", `(?s)a\.c:2:.*WUDF_ROW has no type double: use .*float64`},
 		"wrong format": {include + `WUDF_ROW(string, f, "", (int64, n)) { return wudf_format("%d", n); }`, "",
 			`(?s)a\.c:2:.*%lld`},
-		"hook without its function": {include + twice + "WUDF_ON_TIMER(f) {}", "", `(?s)a\.c:3:.*declare the function f above`},
+		"hook without its function":    {include + twice + "WUDF_ON_TIMER(f) {}", "", `(?s)a\.c:3:.*declare the function f above`},
+		"missing step":                 {include + sum, "", `a\.c:2: f: it needs a WUDF_ON_MERGE after`},
+		"step without its function":    {include + twice + "WUDF_ON_MERGE(f) {}", "", `(?s)a\.c:3:.*declare the function f above`},
+		"missing partial":              {include + `WUDF_MERGEABLE_AGG_OF(int, f, "(v int64) -> int64", "");`, "", `a\.c:2: f: it needs partial\(\.\.\.\)`},
+		"mergeable result of any type": {include + `WUDF_MERGEABLE_AGG(f, "(v int64) -> *", "", (int64, n));`, "", `a\.c:2: f: .* result cannot be \*`},
+		"borrowed text in a partial": {include + `WUDF_MERGEABLE_AGG(f, "(v string) -> string", "", (string, last));`, "",
+			`(?s)a\.c:2:.*the field last is not a bool or a number: use WUDF_MERGEABLE_AGG_OF`},
 		"C type in a signature": {include + `WUDF_SCALAR(f, "(n long) -> int64", "") {}`, "",
 			`a\.c:2: f: expected a type such as int64.* at "long\)`},
 	} {
@@ -177,14 +201,11 @@ func TestMistakesWhileRunning(t *testing.T) {
 		{`void *volatile p = malloc(8); free(p); free(p);`, "freed twice"},
 		{`WUDF_FAIL("no %s", "luck");`, "no luck"},
 	}
-	source, dir := include, t.TempDir()
+	source := include
 	for i, c := range cases {
 		source += fmt.Sprintf("WUDF_SCALAR(f%d, \"(n int64) -> int64\", \"\") { %s }\n", i, c.body)
 	}
-	write(t, dir, "a.c", source)
-	wasm, err := build.Guest(t.Context(), dir)
-	testkit.Must(t, err)
-	mod := testkit.LoadBytes(t, testkit.Tenant(t, "wazero", runtime.Limits{}), wasm)
+	mod := load(t, source)
 	for i, c := range cases {
 		_, err := run(t, call(mod.Must(fmt.Sprint("f", i)), "n"), integers(t, "[1, 2]"))
 		if line := fmt.Sprintf("a.c:%d: ", i+2); err == nil || !strings.Contains(err.Error(), line) || !strings.Contains(err.Error(), c.want) {
@@ -262,12 +283,7 @@ func TestEdges(t *testing.T) {
 		})
 
 		t.Run("the heap keeps blocks apart and nothing leaks", func(t *testing.T) {
-			used := func() []string {
-				rows, err := run(t, results("heap_used", "n"), integers(t, "[0]"))
-				testkit.Must(t, err)
-				return rows
-			}
-			before := used()
+			before := heapUsed(t, mod)
 			check(t, results("churn", "n"), integers(t, "[1, 2, 3]"), "0", "0", "0")
 			small, stored := halves, call(mod.Must("stored"))
 			small.BatchRows, stored.BatchRows = 2, 2
@@ -275,7 +291,7 @@ func TestEdges(t *testing.T) {
 			testkit.Must(t, err)
 			_, err = run(t, stored, nested)
 			testkit.Must(t, err)
-			if after := used(); !slices.Equal(before, after) {
+			if after := heapUsed(t, mod); !slices.Equal(before, after) {
 				t.Errorf("the heap held %s bytes, and now holds %s", before, after)
 			}
 		})
