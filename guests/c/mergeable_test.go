@@ -2,6 +2,7 @@ package c_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,7 @@ func TestMergeable(t *testing.T) {
 	start(t)
 	testkit.EachEngine(t, func(t *testing.T, engine string) {
 		mod := testkit.Load(t, engine, "guests/c/testdata/edges", runtime.Limits{Memory: 16 << 20})
+		heapUsed(t, mod) // the first binding to close frees what start-up used
 		before := heapUsed(t, mod)
 
 		for _, name := range []string{"by_number", "by_group", "by_batch"} {
@@ -67,6 +69,29 @@ func TestMergeable(t *testing.T) {
 			t.Errorf("the heap held %s bytes, and now holds %s", before, after)
 		}
 	})
+}
+
+func TestMistakesInSteps(t *testing.T) {
+	start(t)
+	cases := []struct{ arg, add, save, want string }{
+		{"v", `if (v == 30) WUDF_FAIL("no luck");`, "", `row 4: a\.c:2: no luck`},
+		{"w", "(void)w;", "", `there is no "w" among \(v\)`},
+		{"v", "(void)v;", "", "ends after 0 of its 1 parts"},
+		{"v", "(void)v;", "wudf_put_int32(out, 0);", "it must give 1 value here, but gave 0"},
+	}
+	source := include
+	for i, c := range cases {
+		source += fmt.Sprintf(`WUDF_MERGEABLE_AGG_OF(int, f%d, "(v int64) partial(n int32) -> int32", ""); WUDF_ON_ADD(f%[1]d, (int64, %s)) { %s } `+
+			"WUDF_ON_SAVE(f%[1]d) { %[4]s } WUDF_ON_LOAD(f%[1]d) {} WUDF_ON_MERGE(f%[1]d) {} WUDF_ON_RESULT(f%[1]d) {}\n", i, c.arg, c.add, c.save)
+	}
+	mod := load(t, source)
+	for i, c := range cases {
+		plan := call(mod.Must(fmt.Sprint("f", i)), "v")
+		plan.GroupBy, plan.BatchRows = []string{"k"}, 2
+		if _, err := run(t, plan, keyed(t, "[0, 0, 0, 1]", "[0, 10, null, 30]")); err == nil || !regexp.MustCompile(c.want).MatchString(err.Error()) {
+			t.Errorf("f%d gave %v\nwant %s", i, err, c.want)
+		}
+	}
 }
 
 func TestEachStepCanMakeItsAggregateVolatile(t *testing.T) {
