@@ -89,8 +89,8 @@ func (f *flow) addInBlocks(calls []*call, key regroup.Key, args []int) {
 // addPieces cuts a flow's groups into pieces, whose Results are each call's partial.
 func (f *flow) addPieces(calls []*call) {
 	f.then(func(s chunk.Stream) chunk.Stream { return regroup.Pieces(s, f.planner.Allocator) })
-	f.joinGroups(wire.StreamInput, calls...)
 	for _, c := range calls {
+		f.joinGroups(wire.StreamInput, c) // the call before may have cut them
 		f.then(c.InPhase(driver.Phase{Number: wire.PhaseAdd, Slots: c.Slots[wire.StreamInput]}).Stage)
 	}
 }
