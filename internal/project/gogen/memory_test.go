@@ -57,6 +57,12 @@ func TestNoAllocationPerRowOrGroup(t *testing.T) {
 		} {
 			check(j, 50)
 		}
+		for _, atResult := range []bool{false, true} {
+			j := g.call("mallocs_merged", "v", handlers.Constant(atResult)).by("k")
+			check(j, 50)
+			j.KeyOrder = handlers.AnyOrder
+			check(j, 50)
+		}
 		check(g.call("mallocs_whole").by("k"), rows/30) // small groups share an allocation
 	})
 }

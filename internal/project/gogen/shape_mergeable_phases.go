@@ -89,6 +89,7 @@ func (m *mergeable) addByNumber(head string) {
 	}, func() {
 		m.line("_groups := &%s\ndefer _groups.Reset()", groups)
 		m.line("for _g.Refill() {\n_first, _n := _g.First, _g.End\n_numbers := %s.Values[:_n]", numbers)
+		m.line("_c.Place = _first") // takes the check that _c is not nil out of the loop
 		slices := rows.hoist()
 		rows.skippingNulls(func(skip func()) { m.addNumberedRows(rows, slices, skip) })
 		m.line("}\nfor _k := range _groups.Partials {\n_partial, _err := &_groups.Partials[_k], _groups.Err(_k)")

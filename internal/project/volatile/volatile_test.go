@@ -9,8 +9,8 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// find loads packages as a guest, and judges the functions of theirs that choose accepts.
-func find(t *testing.T, choose func(*types.Func) bool, patterns ...string) map[types.Object]bool {
+// find loads packages as a guest, and judges the functions and types of theirs that choose accepts.
+func find(t *testing.T, choose func(types.Object) bool, patterns ...string) map[types.Object]bool {
 	t.Helper()
 	loaded, err := packages.Load(&packages.Config{
 		Mode:       packages.NeedName | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo,
@@ -25,8 +25,11 @@ func find(t *testing.T, choose func(*types.Func) bool, patterns ...string) map[t
 	for _, pkg := range loaded {
 		pkgs = append(pkgs, Package{pkg.Syntax, pkg.Types, pkg.TypesInfo})
 		for _, name := range pkg.Types.Scope().Names() {
-			if fn, ok := pkg.Types.Scope().Lookup(name).(*types.Func); ok && fn.Exported() && choose(fn) {
-				exports = append(exports, fn)
+			switch object := pkg.Types.Scope().Lookup(name); object.(type) {
+			case *types.Func, *types.TypeName:
+				if object.Exported() && choose(object) {
+					exports = append(exports, object)
+				}
 			}
 		}
 	}
@@ -41,7 +44,7 @@ func find(t *testing.T, choose func(*types.Func) bool, patterns ...string) map[t
 }
 
 func TestFunctionsAreWhatTheirNamesSay(t *testing.T) {
-	ours := func(fn *types.Func) bool { return fn.Pkg().Name() == "guest" }
+	ours := func(fn types.Object) bool { return fn.Pkg().Name() == "guest" }
 	for fn, is := range find(t, ours, "./testdata/guest/...", "github.com/google/uuid") {
 		if is != strings.HasPrefix(fn.Name(), "Volatile") {
 			t.Errorf("%s: volatile is %v", fn.Name(), is)
@@ -51,7 +54,7 @@ func TestFunctionsAreWhatTheirNamesSay(t *testing.T) {
 
 func TestConformanceGuestAndExamplesArePure(t *testing.T) {
 	const root = "github.com/wasmudf/wasmudf/"
-	all := func(*types.Func) bool { return true }
+	all := func(types.Object) bool { return true }
 	for fn, is := range find(t, all, root+"guests/conformance/go", root+"examples/events", root+"examples/scrub", root+"examples/trades", root+"examples/visits") {
 		if is {
 			t.Errorf("%s is volatile", fn)
