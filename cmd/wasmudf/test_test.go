@@ -10,7 +10,7 @@ import (
 )
 
 func TestExamplesPassTheirCases(t *testing.T) {
-	for _, name := range []string{"scrub", "events"} {
+	for _, name := range []string{"scrub", "events", "distinct"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			got := wasmudf(t, "", "test", "../../examples/"+name, "--thorough")
