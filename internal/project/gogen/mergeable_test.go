@@ -1,10 +1,13 @@
 package gogen_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/wasmudf/wasmudf/handlers"
 	"github.com/wasmudf/wasmudf/internal/dev/testkit"
@@ -19,6 +22,28 @@ func (g guest) checkMergeable(j job, in arrow.RecordBatch, want string) {
 	g.check(j, in, want)
 }
 
+// checkMerges makes a partial of each row, and merges those by k. Whole groups this small need no merge.
+func (g guest) checkMerges(j job, in arrow.RecordBatch, want string) {
+	g.Helper()
+	j.GroupBy, j.Step = []string{"k"}, handlers.Partial
+	var partials []arrow.RecordBatch
+	for i := range in.NumRows() {
+		testkit.Must(g, g.each(j, testkit.Slices(in.NewSlice(i, i+1)), func(batch arrow.RecordBatch) bool {
+			batch.Retain()
+			partials = append(partials, batch)
+			return true
+		}))
+	}
+	j.Step = handlers.Final
+	for _, j.BatchRows = range batchSizes {
+		merged, err := array.NewRecordReader(partials[0].Schema(), partials)
+		testkit.Must(g, err)
+		if got := g.run(j, merged); got != want {
+			g.Errorf("merged in batches of %d:\n got %s\nwant %s", j.BatchRows, got, want)
+		}
+	}
+}
+
 func TestMergeableAggregates(t *testing.T) {
 	in := keyed(t, sample)
 	eachEngine(t, func(g guest) {
@@ -26,6 +51,8 @@ func TestMergeableAggregates(t *testing.T) {
 		g.checkMergeable(sum, in, "1,6 2,0 3,8")
 		g.checkMergeable(g.call("row_count"), in, "1,4 2,1 3,2")
 		g.checkMergeable(g.call("null_count", "v"), in, "1,1 2,1 3,0")
+		g.checkMerges(sum, in, "1,6 2,0 3,8")
+		g.checkMerges(g.call("null_count", "v"), in, "1,1 2,1 3,0")
 		g.check(sum.by("k").over(-2, -1), in, "0 1 1 2 0 0 4")
 
 		sum.GroupBy = []string{"k"}
@@ -39,7 +66,7 @@ func TestMergeableErrorsBelongToTheirGroup(t *testing.T) {
 		// Nothing is added after an error, or the 13 would panic.
 		g.checkMergeable(sum.lenient(), keyed(g, "1,1 2,1 2,-1 2,-2 2,13 3,2 3,3 4,4"), `1,1,null 2,null,"add-1" 3,null,"result" 4,4,null`)
 		g.checkMergeable(g.call("null_count", "v").lenient(), keyed(g, "1,-1 2,null"), `1,null,"negative" 2,1,null`)
-		g.check(sum.lenient().over(-1, 0), keyed(g, "1,60 1,60 1,1 1,-1 1,2 1,2"), `60,null null,"merge" 61,null null,"add-1" null,"add-1" 4,null`)
+		g.checkMerges(sum.lenient(), keyed(g, "1,60 1,60 1,-1 2,1 2,-1 2,-2 2,1 3,101 4,2 4,3"), `1,null,"merge" 2,null,"add-1" 3,101,null 4,null,"result"`)
 		g.checkMergeable(sum, keyed(g, "1,1 2,-1 3,1"), "strict_sum: key k=2: add-1")
 	})
 }
@@ -51,8 +78,15 @@ func TestPartialsKeepEveryKindOfField(t *testing.T) {
 	eachEngine(t, func(g guest) {
 		collect := g.call("collect", "s", "v")
 		g.checkMergeable(collect, in, `1,"aba/a-ba/map[a:2 b:1]/4ns" 2,"zero"`)
-		g.check(collect.by("k").over(-2, 0), in,
-			`"a/a/map[a:1]/1ns" "a/a-/map[a:1]/2ns" "ab/a-b/map[a:1 b:1]/3ns" "ba/-ba/map[a:1 b:1]/4ns" "zero"`)
+		g.checkMerges(collect, in, `1,"aba/a-ba/map[a:2 b:1]/4ns" 2,"zero"`)
+
+		// Wide frames share partials, which Merge writes over.
+		var want []string
+		for i := range 100 {
+			n := min(i+1, 70)
+			want = append(want, fmt.Sprintf(`"%s/%[1]s/map[a:%d]/1ns"`, strings.Repeat("a", n), n))
+		}
+		g.check(collect.over(-69, 0), fromJSON(g, slices.Repeat([]string{`{"s":"a","v":1}`}, 100), in.Schema().Fields()...), want...)
 	})
 }
 
@@ -60,8 +94,7 @@ func TestSketchesGoAsTheirOwnBytes(t *testing.T) {
 	eachEngine(t, func(g guest) {
 		sketches := g.call("sketches", "v")
 		g.checkMergeable(sketches, keyed(g, sample), `1,"123/2/13/0.0.0.1" 2,"///\u003cnil\u003e" 3,"44/44//0.0.0.4"`)
-		g.check(sketches.over(-1, 0), keyed(g, "1,1 1,2 1,null 1,null 1,3"),
-			`"1//1/0.0.0.1" "12/2/1/0.0.0.1" "2/2//0.0.0.2" "///\u003cnil\u003e" "3//3/0.0.0.3"`)
+		g.checkMerges(sketches, keyed(g, "1,null 1,1 1,2 1,null 1,3"), `1,"123/2/13/0.0.0.1"`)
 		g.checkMergeable(sketches.lenient(), keyed(g, "1,7 2,2"), `1,null,"can't marshal guest.digits: seven" 2,"2/2//0.0.0.2",null`)
 	})
 }
