@@ -1,6 +1,8 @@
 package arrays
 
 import (
+	"slices"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -35,6 +37,9 @@ func Gather(mem memory.Allocator, to arrow.DataType, sources []arrow.ArrayData, 
 	case arrow.UnionType:
 		err = p.gatherUnion(t, sources, spans, rows)
 	default:
+		if len(spans) > 1 && !slices.ContainsFunc(sources, func(source arrow.ArrayData) bool { return source.NullN() != source.Len() }) {
+			spans = AppendSpan(nil, Null, 0, rows)
+		}
 		spans = splitNulls(sources, spans)
 		p.addValidity(spans, rows)
 		err = p.gatherValues(t, sources, spans, rows)

@@ -42,7 +42,12 @@ func checkDictionary(p *place.Place, dt *arrow.DictionaryType) *fault.Error {
 }
 
 func checkIndices[T arrow.IntType | arrow.UintType](p *place.Place, n int) *fault.Error {
-	for i, index := range arrays.Values[T](p.Data)[:p.Data.Len()] {
+	indices, good := arrays.Values[T](p.Data)[:p.Data.Len()], 0
+	for rest := indices; len(rest) >= 4 && max(uint64(rest[0]), uint64(rest[1]), uint64(rest[2]), uint64(rest[3])) < uint64(n); rest = rest[4:] {
+		good += 4
+	}
+	for i := good; i < len(indices); i++ {
+		index := indices[i]
 		if uint64(index) >= uint64(n) && !arrays.IsNull(p.Data, i) {
 			return p.Errorf(i, "index %d is outside a dictionary of length %d", index, n)
 		}

@@ -12,7 +12,7 @@ import (
 var (
 	cComment = regexp.MustCompile(`//.*|\\\n`)
 	cPrivate = regexp.MustCompile(`WUDF__(SHARED|INLINE|UNUSED|PRINTF\(\d\))`)
-	cMacro   = regexp.MustCompile(`(?m)^#define (WUDF_[A-Z]\w*\([^)]*\))(?:.*WUDF__HOOK\(name, \w+, (.*)\)$|.*WUDF__DECLARE\(\w+, (\w+))?`)
+	cMacro   = regexp.MustCompile(`(?m)^#define (WUDF_[A-Z]\w*\([^)]*\))(?:.*WUDF__(?:HOOK|STEP)\(name, \w+, (.*)\)$|.*WUDF__DECLARE\(\w+, (\w+))?`)
 	// These are functions, the ends and members of types, and the number types that functions are made for.
 	cDeclaration = regexp.MustCompile(`(?:WUDF__SHARED|WUDF__INLINE) [^;#\n]*(?:##T[^;\n]*)?\);|typedef [^;\n]*;|X\([a-z]\w+, \w+\)`)
 	cStruct      = regexp.MustCompile(`(?s)typedef struct[ \w]*\{(.*?)\} (\w+);`)

@@ -52,7 +52,8 @@ func (r *stretchReader) source(row int64) (*chunk.Chunk, error) {
 			defer source.Release()
 			source = source.Only(r.Columns)
 		}
-		r.last, r.sources, r.width = len(r.sources), append(r.sources, source), newMeasure(source)
+		r.last, r.sources = len(r.sources), append(r.sources, source)
+		r.width = newMeasure(r.sources...)
 	}
 	return r.sources[r.last], nil
 }

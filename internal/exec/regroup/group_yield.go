@@ -40,10 +40,11 @@ func (g *grouper) yieldGroups(limits chunk.Limits, asRows bool, yield chunk.Yiel
 // newWriter comes once all rows are in tiles.
 func (g *grouper) newWriter(limits chunk.Limits, asRows bool, yield chunk.Yield) *groupWriter {
 	g.numbers, g.spare = nil, nil
-	w := &groupWriter{grouper: g, limits: limits, asRows: asRows, yield: yield, keyWidth: newMeasure(g.keys[0]), rowWidth: newMeasure(g.tiles[0].rows)}
+	w := &groupWriter{grouper: g, limits: limits, asRows: asRows, yield: yield, keyWidth: newMeasure(g.keys...)}
 	for _, t := range g.tiles {
 		w.sources = append(w.sources, t.rows)
 	}
+	w.rowWidth = newMeasure(w.sources...)
 	return w
 }
 
@@ -64,18 +65,39 @@ type measure struct {
 	variable []int // slots
 }
 
-func newMeasure(like *chunk.Chunk) (m measure) {
-	for slot, column := range like.Columns {
+// newMeasure is for the rows of the given chunks.
+func newMeasure(sources ...*chunk.Chunk) (m measure) {
+	for slot, column := range sources[0].Columns {
 		if column == nil {
 			continue
 		}
-		if width := types.Width(column.DataType()); width > 0 {
+		if width := evenWidth(column); width > 0 && !slices.ContainsFunc(sources[1:], func(c *chunk.Chunk) bool { return evenWidth(c.Columns[slot]) != width }) {
 			m.fixed += width
 		} else {
 			m.variable = append(m.variable, slot)
 		}
 	}
 	return m
+}
+
+// evenWidth is the size of each of a column's rows if that is plain to see, or else 0.
+func evenWidth(column arrow.ArrayData) (width int) {
+	switch column.DataType().ID() {
+	case arrow.STRING: // as of partials without errors
+		if arrays.Size(column, 0, column.Len(), 0) == 4*column.Len() {
+			return 4
+		}
+	case arrow.STRUCT:
+		for _, child := range column.Children() {
+			own := evenWidth(child)
+			if own == 0 {
+				return 0
+			}
+			width += own
+		}
+		return width
+	}
+	return types.Width(column.DataType())
 }
 
 func (m measure) size(c *chunk.Chunk, start, n, limit int) int {

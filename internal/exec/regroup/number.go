@@ -30,6 +30,7 @@ const (
 func Number(in chunk.Stream, space spill.Space, key Key, carried []int, mostKeys int) chunk.Stream {
 	return func(ctx context.Context, yield chunk.Yield) error {
 		b := block{space: space, key: key, keySlots: key.slots(), carried: carried, mostKeys: mostKeys, yield: yield}
+		b.numbering = newNumbering(len(key.By), min(1<<20, space.Account.Limit()/1024)/len(key.By))
 		defer b.drop()
 		err := small(in, space, key)(ctx, func(c *chunk.Chunk) (err error) {
 			defer c.Release()
@@ -59,7 +60,6 @@ type block struct {
 func (b *block) drop() {
 	b.dropKeys()
 	b.space.Account.Return(b.charged)
-	b.rows, b.charged = 0, 0
 }
 
 func (b *block) complete() bool {
@@ -70,9 +70,6 @@ func (b *block) complete() bool {
 // add yields c's rows from one on, as far as they belong to the block, and returns where it stopped.
 func (b *block) add(c *chunk.Chunk, from int) (to int, err error) {
 	defer arrays.Recover(&err)
-	if b.numbering == nil {
-		b.numbering = newNumbering(len(b.key.By), min(1<<20, b.space.Account.Limit()/1024)/len(b.key.By))
-	}
 	parts := arrays.Parts{Mem: b.space.Mem}
 	defer parts.Release()
 	parts.Skip()
@@ -103,7 +100,6 @@ func (b *block) add(c *chunk.Chunk, from int) (to int, err error) {
 }
 
 func (b *block) end() error {
-	defer b.drop()
 	for i, keys := range b.keys {
 		groups := &chunk.Chunk{Keys: arrays.SliceAll(keys.Pick(b.key.Report), 0, keys.Rows), Partial: i < len(b.keys)-1}
 		groups.SetBounds(make([]uint32, keys.Rows+1))
@@ -111,5 +107,8 @@ func (b *block) end() error {
 			return err
 		}
 	}
+	chunk.ReleaseAll(b.keys)
+	b.numbering.clear()
+	b.keySet, b.rows = keySet{numbering: b.numbering}, 0
 	return nil
 }

@@ -44,6 +44,17 @@ func (n *numbering) release() {
 	}
 }
 
+// clear starts again from 0.
+func (n *numbering) clear() {
+	for _, c := range n.columns {
+		c.table.clear()
+		clear(c.entries)
+	}
+	for _, t := range n.pairs {
+		t.clear()
+	}
+}
+
 // count is that of the distinct keys so far.
 func (n *numbering) count() uint32 {
 	if len(n.pairs) > 0 {

@@ -47,6 +47,16 @@ func newTable(directWords int) *table {
 	}
 }
 
+// clear forgets the values, and keeps the room for as many again.
+func (t *table) clear() {
+	if len(t.cells) > 8*max(t.filled, firstCells) {
+		t.cells = make([]cell, firstCells)
+	}
+	clear(t.cells)
+	clear(t.direct)
+	t.count, t.null, t.filled, t.long = 0, 0, 0, t.long[:0]
+}
+
 func (t *table) size() int {
 	return 4*len(t.direct) + int(unsafe.Sizeof(cell{}))*len(t.cells) + cap(t.long)
 }
