@@ -57,6 +57,7 @@ def job_of_each_kind(master, wasm, folder):
     assert m.apply(df, "center()", group_by="id").agg(f.min("v"), f.max("v")).first() == (-49, 49)
     m.register(prefix="w_")
     assert spark.sql("select w_gcd(12, 18), word from w_split_words('a')").collect() == [(6, "a")]
+    assert spark.sql("select max(v) from w_center(table({df}) partition by id)", df=df).collect() == [(49,)]
 
     odd = spark.sql("""
         select 'Ada' collate utf8_lcase `a.b`, interval '2' year y, timestamp'2024-03-01 00:00:00' t

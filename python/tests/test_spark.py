@@ -62,8 +62,9 @@ def test_sql(spark, m, odd, df):
     assert spark.sql("select w_running_total(t) from rows").collect() == [(1,), (3,), (6,), (10,)]
     words = spark.sql("select t, word from rows, lateral w_split_words(name)")
     assert sorted(words.collect()) == [(1, "ada"), (3, "bo"), (4, "a"), (4, "b")]
-    with pytest.raises(wasmudf.UsageError, match="use apply"):
-        m.register("center")
+    for name, reason in {"identity": "no fixed result", "reconcile": "two tables", "sessionize": "state"}.items():
+        with pytest.raises(wasmudf.UsageError, match=f"{reason}.*; use apply"):
+            m.register(name)
 
 
 def test_nested_types_and_local_time(spark, odd, tmp_path, monkeypatch):

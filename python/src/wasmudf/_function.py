@@ -42,6 +42,7 @@ class Function:
     """The types of the arguments and then the constants. The null type stands for any."""
     _rows: tuple[pa.DataType, ...] = field(repr=False)
     """Likewise those of its rows, by stream."""
+    _key_names: tuple[str, ...] = field(repr=False)
 
 
 def from_manifest(entry: dict[str, Any], types: pa.StructType) -> Function:
@@ -61,4 +62,5 @@ def from_manifest(entry: dict[str, Any], types: pa.StructType) -> Function:
         _traits=Traits(**entry["traits"]),
         _parameters=tuple(rest[:count]),
         _rows=(main, right, initial),
+        _key_names=tuple(part.get("name", "") for part in entry.get("key") or ()),
     )

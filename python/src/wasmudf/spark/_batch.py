@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 
 import pyarrow as pa
@@ -17,6 +16,7 @@ from .._run import Run
 from ._inputs import place
 from ._job import Job
 from ._layout import Layout
+from ._spool import Spool
 
 
 def apply_batch(layout: Layout) -> DataFrame:
@@ -88,17 +88,14 @@ def _apply_paired(layout: Layout) -> DataFrame:
 
     def evaluate(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         rest = iter(batches)
-        # Both inputs come down one pipe, so the first waits in a file.
-        with tempfile.TemporaryFile() as spool:
-            with pa.ipc.new_stream(spool, job.inputs[side]) as writer:
-                for batch in rest:
-                    writer.write_batch(*job.batches(side, [_rows_of(batch, side)]).batches)
-                    if batch.column(_row(INPUT)).null_count < batch.num_rows:
-                        rest = itertools.chain([batch], rest)
-                        break
-            spool.seek(0)
-            main = job.batches(INPUT, (_rows_of(batch, INPUT) for batch in rest))
-            yield from _evaluate(job, {}, {INPUT: main, side: Batches(job.inputs[side], pa.ipc.open_stream(spool))})
+        spool = Spool(job.inputs[side])  # both inputs come down one pipe
+        for batch in rest:
+            spool.add(*job.batches(side, [_rows_of(batch, side)]).batches)
+            if batch.column(_row(INPUT)).null_count < batch.num_rows:
+                rest = itertools.chain([batch], rest)
+                break
+        main = job.batches(INPUT, (_rows_of(batch, INPUT) for batch in rest))
+        yield from _evaluate(job, {}, {INPUT: main, side: Batches(job.inputs[side], spool.batches())})
 
     both = both.select(*map(_row, layout.inputs)).sortWithinPartitions(f.col(_row(INPUT)).isNotNull())
     return _marked(both, job).mapInArrow(evaluate, layout.output.passed)

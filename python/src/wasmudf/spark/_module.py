@@ -14,10 +14,13 @@ from .._function import Function
 from .._host import INITIAL, INPUT, RIGHT
 from .._options import Limits, Options, job_settings
 from ._batch import apply_batch
-from ._columns import Evaluator, arrow_udf, column, gives_values, is_table, table_udf
+from ._columns import arrow_udf, column, gives_values
+from ._evaluator import Evaluator
 from ._late import report_late_rows
 from ._layout import lay_out
+from ._partitions import partitions_udtf
 from ._streaming import apply_streaming
+from ._tables import rows_udf, table_udtf
 from ._zones import SessionZone
 
 if TYPE_CHECKING:
@@ -92,26 +95,39 @@ class SparkModule:
         return result
 
     def register(self, *functions: str, prefix: str = "", on_error: Literal["fail", "null"] = "fail") -> list[str]:
-        """Makes scalar, aggregate and table functions usable from Spark SQL, and returns their names there.
+        """Makes functions usable from Spark SQL, and returns their names there.
 
-        The default is all of them. A name hides a built-in function's, which `prefix` avoids.
+        The default is all that SQL can call. A name hides a built-in function's, which `prefix` avoids.
         """
         for name in functions:
             if name not in self.functions:
                 raise UsageError(f"the module has no function {name!r}{self._listing()}")
-            if not _fits_sql(self.functions[name]):
-                raise UsageError(f"SQL cannot call {self.functions[name].signature}; use apply")
-        chosen = [self.functions[name] for name in functions] or list(filter(_fits_sql, self.functions.values()))
+            if reason := _unfit_for_sql(self.functions[name]):
+                raise UsageError(f"SQL cannot call {self.functions[name].signature}, which {reason}; use apply")
+        chosen = functions or [name for name, function in self.functions.items() if not _unfit_for_sql(function)]
         zone = SessionZone(self._spark)
-        for function in chosen:
-            call = Evaluator(self._module._parcel, zone, function, on_error)
-            if is_table(function):
-                self._spark.udtf.register(prefix + function.name, table_udf(call))
+        for name in chosen:
+            call = Evaluator(self._module._parcel, zone, self.functions[name], on_error)
+            if gives_values(call.function):
+                self._spark.udf.register(prefix + name, arrow_udf(call))
+            elif call.function._traits.takes_rows:
+                self._spark.udtf.register(prefix + name, partitions_udtf(call))
             else:
-                self._spark.udf.register(prefix + function.name, arrow_udf(call))
-        return [prefix + function.name for function in chosen]
+                self._spark.udtf.register(prefix + name, table_udtf(call))
+                self._spark.udf.register(prefix + name, rows_udf(call))
+        return [prefix + name for name in chosen]
 
 
-def _fits_sql(function: Function) -> bool:
-    has_parameters = bool(function.arguments or function.constants)
-    return (gives_values(function) or is_table(function)) and function.result is not None and has_parameters
+def _unfit_for_sql(function: Function) -> str | None:
+    traits = function._traits
+    if not traits.gives:
+        return "is of an unknown eval type"
+    if traits.stateful:
+        return "has state"
+    if traits.paired:
+        return "takes two tables"
+    if function.result is None:
+        return "has no fixed result type"
+    if not (traits.takes_rows or function.arguments or function.constants):
+        return "has no parameter"
+    return None

@@ -205,3 +205,41 @@ func Half(key float32, rows udf.Rows[struct{}]) []Group { return []Group{{key !=
 //
 //wasmudf:export at:zoneless return:zoneless
 func Clock(at time.Time) time.Time { return at }
+
+// Repeat gives each number several times, and fails for one below zero.
+//
+//wasmudf:export
+func Repeat(n, times int64) iter.Seq2[Number, error] {
+	return func(yield func(Number, error) bool) {
+		if n < 0 {
+			yield(Number{}, errors.New("below zero"))
+			return
+		}
+		for range times {
+			if !yield(Number{n}, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Number is a row.
+type Number struct{ N int64 }
+
+// Span is the times of a group's first and last rows.
+type Span struct {
+	K           float64
+	First, Last time.Time
+}
+
+// Ends needs its rows in order.
+//
+//wasmudf:export
+func Ends(k float64, rows udf.Rows[struct{ At time.Time }]) []Span {
+	return []Span{{k, rows[0].At, rows[len(rows)-1].At}}
+}
+
+// Count has no key, and reads no column.
+//
+//wasmudf:export
+func Count(_ struct{}, rows udf.Rows[struct{}]) []Number { return []Number{{int64(len(rows))}} }
