@@ -17,6 +17,7 @@ from pyspark.sql import functions as f
 from pyspark.sql.pandas.functions import arrow_udf
 
 ROWS, GROUPS = 2_000_000, 200_000
+MERGE_ROWS, MERGE_GROUPS = 10_000_000, 1_000
 GUEST = Path(__file__).resolve().parents[1] / "guests/conformance/go"
 
 
@@ -59,19 +60,7 @@ def by_row(spark: SparkSession, m: "wasmudf.spark.SparkModule", bits: int, repea
     compare(jobs, (ROWS, np.gcd(a, b).sum()), repeats)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=5)
-    repeats = parser.parse_args().repeats
-    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
-    settings = {
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.sql.shuffle.partitions": "2",
-    }
-    spark = SparkSession.builder.master("local[2]").config(map=dict(settings)).getOrCreate()
-    m = wasmudf.spark.load(spark, GUEST)
-
+def by_group(spark: SparkSession, m: "wasmudf.spark.SparkModule", repeats: int) -> None:
     columns = {"key": f.col("id") % GROUPS, "v": f.rand(1), "w": f.rand(2)}
     df = spark.range(ROWS, numPartitions=2).withColumns(columns).cache()
     key, v, w = (column.to_numpy() for column in df.select(*columns).toArrow().columns)
@@ -82,8 +71,42 @@ def main() -> None:
         "`m.apply`": lambda: m.apply(df, "weighted_mean(v, w) as r", group_by="key"),
     }
     compare(grouped, (GROUPS, (np.bincount(key, v * w) / np.bincount(key, w)).sum()), repeats)
-    for bits in (63, 30):
-        by_row(spark, m, bits, repeats)
+
+
+def by_merging(spark: SparkSession, m: "wasmudf.spark.SparkModule", rows: int, repeats: int) -> None:
+    columns = {"key": f.pmod(f.xxhash64("id"), f.lit(MERGE_GROUPS)), "n": f.col("id")}
+    df = spark.range(rows, numPartitions=2).withColumns(columns).select(*columns).cache()
+    jobs: dict[str, Callable[[], DataFrame]] = {
+        "`m.apply`, iterator aggregate": lambda: m.apply(df, "total(n) as r", group_by="key"),
+        "`m.apply`, mergeable aggregate": lambda: m.apply(df, "checked_sum(n) as r", group_by="key"),
+    }
+    compare(jobs, (df.select("key").distinct().count(), rows * (rows - 1) // 2), repeats)
+    df.unpersist()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=5)
+    parts = ["groups", "merge", "rows"]
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--merge-rows", type=int, default=MERGE_ROWS)
+    options = parser.parse_args()
+    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.shuffle.partitions": "2",
+    }
+    spark = SparkSession.builder.master("local[2]").config(map=dict(settings)).getOrCreate()
+    m = wasmudf.spark.load(spark, GUEST)
+
+    if "groups" in options.only:
+        by_group(spark, m, options.repeats)
+    if "merge" in options.only:
+        by_merging(spark, m, options.merge_rows, options.repeats)
+    if "rows" in options.only:
+        for bits in (63, 30):
+            by_row(spark, m, bits, options.repeats)
 
 
 if __name__ == "__main__":

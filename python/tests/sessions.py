@@ -54,6 +54,7 @@ def job_of_each_kind(master, wasm, folder):
 
     assert df.select(f.sum(m.gcd("v", 4))).first()[0] == 200
     assert sorted(df.groupBy("id").agg(m.total("v")).collect()) == [(0, 2450), (1, 2500)]
+    assert sorted(m.apply(df, "checked_sum(v)", group_by="id").collect()) == [(0, 2450), (1, 2500)]
     assert m.apply(df, "center()", group_by="id").agg(f.min("v"), f.max("v")).first() == (-49, 49)
     m.register(prefix="w_")
     assert spark.sql("select w_gcd(12, 18), word from w_split_words('a')").collect() == [(6, "a")]

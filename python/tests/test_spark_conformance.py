@@ -58,9 +58,12 @@ def test_batch(spark, m, name, tmp_path):
         if is_about_sorted_input(step):
             continue
         data, options = step.data, options_for(spark, step)
-        # A shuffle keeps no order, so the cases' input order becomes a column to order by.
-        grouped = m.functions.get(step.calls[0].partition("(")[0])
-        if grouped and grouped.eval_type.startswith("grouped"):
+        # A shuffle keeps no order, so the cases' input order becomes a column to order by. A range has no room
+        # for that, and it would keep mergeable aggregates from running before the shuffle.
+        traits = [m.functions[name]._traits for call in step.calls if (name := call.partition("(")[0]) in m.functions]
+        in_steps = all(one.mergeable for one in traits) and not options.keys() & {"order_by", "frame"}
+        is_grouped = any(one.grouped and not (one.paired or one.stateful) for one in traits)
+        if is_grouped and not in_steps and "range" not in options:
             if "frame" in options:
                 options.setdefault("keep", data.column_names)
             data = data.append_column("position", pa.array(range(len(data)), pa.int64()))

@@ -57,10 +57,11 @@ def test_identity_keeps_every_type(spark, m):
         m.apply(spark.sql(f"select {NOT_UTF8['bad']} bad"), "identity()").collect()
 
 
-def test_an_aggregate_keeps_its_keys(spark, m):
+@pytest.mark.parametrize("call", ["total(n)", "checked_sum(n)"])
+def test_an_aggregate_keeps_its_keys(spark, m, call):
     df = frame(spark, COLUMNS | NOT_UTF8)
     keys = [name for name in df.columns if name not in ("n", "mapped")]
-    assert_kept(m.apply(df, "total(n)", group_by=keys), df, keys)
+    assert_kept(m.apply(df, call, group_by=keys), df, keys)
 
 
 @pytest.mark.parametrize("as_types", ["false", "true"])

@@ -100,6 +100,7 @@ def test_row_fields_are_read_in_the_sessions_zone(spark, rows):
         ("t_center(table(select 1 id, 2d v from range(4)))", r"PARTITION BY \(id\)"),
         ("t_center(table(select id, 2d v from range(4)) partition by v)", r"PARTITION BY \(id\)"),
         ("t_center(table(select 1 k, 2d v) partition by k)", "one column named 'id'"),
+        ("t_center(table(select 1 id, 2d w) partition by id)", "one column named 'v'"),
         ("t_center(table(select '01' id, 2d v) partition by id)", "cast the TABLE's column 'id'"),
         ("t_ends(table(select double('nan') k, now() at) partition by k)", "NaN; use apply"),
         ("t_head(table(select 1 id, 2d v) partition by id)", "do not fit head"),

@@ -16,6 +16,8 @@ Size = int | str
 """Bytes, or text such as "256MiB"."""
 Duration = float | str | timedelta
 """Seconds, or text such as "500ms"."""
+Offset = float | Decimal | timedelta | str | None
+"""A distance from a row's value. None is unbounded."""
 
 
 class Limits(TypedDict, total=False):
@@ -29,6 +31,7 @@ class Options(TypedDict, total=False):
     right_group_by: Names
     order_by: Names
     frame: str | tuple[int | None, int | None]
+    range: str | tuple[Offset, Offset]
     keep: Names
     on_error: Literal["fail", "null"]
     processing_time: datetime | str
@@ -81,11 +84,25 @@ def _setting(name: str, value: Any) -> object:
         return names(value)
     if name == "frame" and isinstance(value, Iterable) and not isinstance(value, str):
         return [None if offset == "unbounded" else _plain(offset) for offset in value]
+    if name == "range" and isinstance(value, Iterable) and not isinstance(value, str):
+        return ":".join(map(_offset, value))
     if name in ("sorted", "drain") and value in (0, 1):
         return bool(value)
     if name in ("state", "late_rows") and value:
         return str(Path(value).absolute())  # a host stays in the folder where it started
     return str(value) if name == "state_name" else _plain(value)
+
+
+def _offset(value: object) -> str:
+    """Spells an end of a range exactly, which a JSON number would not."""
+    if isinstance(value, timedelta):
+        # pandas has a subclass with nanoseconds.
+        micros = (value.days * 86_400 + value.seconds) * 10**6 + value.microseconds
+        nanos = getattr(value, "nanoseconds", 0)
+        return f"{micros * 1000 + nanos}ns" if nanos else f"{micros}us"
+    if isinstance(value, Decimal | float):
+        return format(Decimal(str(value)), "f")
+    return "unbounded" if value is None else str(value)
 
 
 def _plain(value: Any) -> object:

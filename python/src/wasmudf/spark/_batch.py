@@ -1,22 +1,28 @@
 """Any call as mapInArrow. Spark brings each key's rows to one partition, and the host finds the groups."""
 
 import contextlib
+import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as f
+from pyspark.sql import types as t
 
 from .._errors import UsageError
 from .._host import INPUT, RIGHT
 from .._options import Settings
 from .._pieces import Batches
 from .._run import Run
+from ._carry import carrier, pack, unpack
+from ._convert import conform
 from ._inputs import place
 from ._job import Job
+from ._keys import by_bytes
 from ._layout import Layout
 from ._spool import Spool
+from ._types import schema_of, to_spark
 
 
 def apply_batch(layout: Layout) -> DataFrame:
@@ -26,6 +32,8 @@ def apply_batch(layout: Layout) -> DataFrame:
         raise UsageError(f"{job.function.name} needs whole groups, which a stream lacks; apply it in foreachBatch")
     if len(layout.inputs) > 1:
         return _apply_paired(layout)
+    if layout.partial is not None:
+        return _apply_in_steps(layout, layout.partial)
     df, columns, more = main.df, main.columns(), {}
     if by := layout.groups.get(INPUT):
         df = df.repartition(*by)
@@ -39,7 +47,7 @@ def apply_batch(layout: Layout) -> DataFrame:
         df = df.repartition(1)
 
     def evaluate(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        return _evaluate(job, more, {INPUT: job.batches(INPUT, batches)})
+        return map(job.result, _evaluate(job, more, {INPUT: job.batches(INPUT, batches)}))
 
     return _marked(df, job).mapInArrow(evaluate, layout.output.passed)
 
@@ -64,7 +72,41 @@ def _marked(df: DataFrame, job: Job) -> DataFrame:
 
 def _evaluate(job: Job, more: Settings, inputs: Mapping[int, Batches]) -> Iterator[pa.RecordBatch]:
     with contextlib.closing(Run(job.parcel.shared_pool(), job.settings | more, inputs)) as run:
-        yield from map(job.result, run.batches())
+        yield from run.batches()
+
+
+def _apply_in_steps(layout: Layout, partial: pa.Schema) -> DataFrame:
+    """Aggregates each partition, so that only partial results cross the shuffle."""
+    job, main, keys = layout.job, layout.inputs[INPUT], layout.keys[INPUT]
+    count, serialized = len(keys), partial.serialize()  # not every type can be pickled
+    carriers = [t.StructField(place(i), to_spark(carrier(kind))) for i, kind in enumerate(partial.types) if i >= count]
+    crossing = t.StructType([*layout.output.passed.fields[:count], *carriers])
+    adding = dataclasses.replace(job, output=pa.schema([*job.output][:count] + [*schema_of(t.StructType(carriers))]))
+
+    def add(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in _evaluate(job, {"step": "partial"}, {INPUT: job.batches(INPUT, batches)}):
+            columns = [*batch.columns[:count], *map(pack, batch.columns[count:])]
+            yield adding.result(pa.RecordBatch.from_arrays(columns, batch.schema.names))
+
+    def finish(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        schema = pa.ipc.read_schema(serialized)
+        columns = ([*b.columns[:count], *map(unpack, b.columns[count:], schema.types[count:])] for b in batches)
+        partials = Batches(schema, (conform(some, schema, job.zone) for some in columns))
+        return map(job.result, _evaluate(job, {"step": "final"}, {INPUT: partials}))
+
+    df = _marked(main.df.select(*main.columns()), job).mapInArrow(add, crossing)
+    by = [layout.output.column(i) if key.is_collated else f.col(place(i)) for i, key in enumerate(keys)]
+    df = df.withColumn("origin", f.spark_partition_id())
+    df = df.repartition(*by) if by else df.repartition(1)
+    columns = [
+        _one_spelling(by_bytes(f.col(field.name), field.dataType), by).alias(field.name)
+        if i < count and keys[i].is_collated
+        else f.col(field.name)
+        for i, field in enumerate(crossing)
+    ]
+    # Partials arrive in any order, and the bits of a float result depend on that of the merges.
+    df = df.select(*columns, "origin").sortWithinPartitions("origin").drop("origin")
+    return _marked(df, job).mapInArrow(finish, layout.output.passed)
 
 
 def _apply_paired(layout: Layout) -> DataFrame:
@@ -95,7 +137,7 @@ def _apply_paired(layout: Layout) -> DataFrame:
                 rest = itertools.chain([batch], rest)
                 break
         main = job.batches(INPUT, (_rows_of(batch, INPUT) for batch in rest))
-        yield from _evaluate(job, {}, {INPUT: main, side: Batches(job.inputs[side], spool.batches())})
+        yield from map(job.result, _evaluate(job, {}, {INPUT: main, side: Batches(job.inputs[side], spool.batches())}))
 
     both = both.select(*map(_row, layout.inputs)).sortWithinPartitions(f.col(_row(INPUT)).isNotNull())
     return _marked(both, job).mapInArrow(evaluate, layout.output.passed)

@@ -37,6 +37,8 @@ class Layout:
     """The values of the keys, except in a stream."""
     event_time: Source | None
     output: Output
+    partial: pa.Schema | None
+    """The keys and partial results, if the calls aggregate before the shuffle."""
 
 
 def lay_out(pool: Pool, parcel: Parcel, zone: SessionZone, given: Settings, frames: Mapping[int, DataFrame]) -> Layout:
@@ -52,13 +54,21 @@ def lay_out(pool: Pool, parcel: Parcel, zone: SessionZone, given: Settings, fram
         raise
     planner = _Planner(parcel, zone, calls, dict(given), inputs, frames[INPUT].isStreaming)
     planner.supply_all()
-    planned = host_plan(planner.options | {"calls": [call.text(zone) for call in calls]})
+    settings = planner.options | {"calls": [call.text(zone) for call in calls]}
+    planned = host_plan(settings)
+    needs_rows = settings.get("order_by") or _is_window(settings)
+    in_steps = not needs_rows and all(call.function._traits.mergeable for call in calls)
+    partial = host_plan(settings | {"step": "partial"}).schema if in_steps else None
     output = output_of(planned.schema, calls[0].function, inputs[INPUT].feeds)
     for stream, rows in inputs.items():
         rows.feeds = [rows.feeds[i] for i in planned.columns] if stream == INPUT else [d for d in rows.feeds if d.offer]
     schemas = {stream: rows.schema() for stream, rows in inputs.items()}
     job = Job(parcel, zone, calls, planner.options, schemas, output.arrow)
-    return Layout(job, planned, inputs, planner.keys, planner.groups, planner.event_time, output)
+    return Layout(job, planned, inputs, planner.keys, planner.groups, planner.event_time, output, partial)
+
+
+def _is_window(options: Settings) -> bool:
+    return "frame" in options or "range" in options
 
 
 def _planned(rows: Input) -> pa.Schema:
@@ -94,7 +104,7 @@ class _Planner:
         function, main, options = self.calls[0].function, self.inputs[INPUT], self.options
         own = {stream: list(rows.feeds) for stream, rows in self.inputs.items()}
         # Row fields and kept columns go by their own names, so they choose first.
-        keeps = function._traits.gives in ("value_per_row", "rows_per_row") or "frame" in options
+        keeps = function._traits.gives in ("value_per_row", "rows_per_row") or _is_window(options)
         for feed in main.feeds:
             feed.kept = keeps and feed.name in options.get("keep", [feed.name])
         if function._traits.takes_rows:
@@ -209,6 +219,7 @@ class _Planner:
 
     def _supply_order(self, text: str) -> str:
         name = text.removesuffix(":desc" if text.endswith(":desc") else ":asc")
+        has_offsets = set(str(self.options.get("range", 0)).split(":")) - {"0", "unbounded"}
         offers = []
         for stream, rows in self.inputs.items():
             if stream == INITIAL:
@@ -218,7 +229,12 @@ class _Planner:
             source = feed.source
             if holds(source.kind, t.VariantType):
                 raise UsageError(f"column {name!r}: variants have no order")
-            if source.kind == uncollated(source.kind):
+            is_collated = source.kind != uncollated(source.kind)
+            # The host gets these as integers, and would measure those.
+            if has_offsets and (is_collated or holds(source.field.dataType, t.YearMonthIntervalType)):
+                kind = source.field.dataType.simpleString()
+                raise UsageError(f"column {name!r}: a range over {kind} can only have 0 and unbounded")
+            if not is_collated:
                 offers.append((rows, source.offer_as_it_is()))
             elif self.streaming:
                 raise _collation_refused(name)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as f
 from pyspark.sql import types as t
 
@@ -25,20 +25,25 @@ class Output:
     @property
     def passed(self) -> t.StructType:
         """What Python gives to Spark."""
-        kinds = [t.StringType() if i in self.escaped else passable(p.dataType) for i, p in enumerate(self.fields)]
-        return t.StructType([t.StructField(place(i), kinds[i], p.nullable) for i, p in enumerate(self.fields)])
+        return t.StructType(
+            [t.StructField(place(i), self._passed_type(i), p.nullable) for i, p in enumerate(self.fields)]
+        )
 
     @property
     def arrow(self) -> pa.Schema:
         return pa.schema([(field.name, to_arrow(passable(field.dataType))) for field in self.fields])
 
+    def column(self, index: int) -> Column:
+        """Gives one of the passed columns in its own type."""
+        own, passed = self.fields[index].dataType, self._passed_type(index)
+        column = unescaped(f.col(place(index))) if index in self.escaped else f.col(place(index))
+        return column if passed == own else column.cast(own)
+
     def restore(self, df: DataFrame) -> DataFrame:
-        columns = []
-        for i, (field, passed) in enumerate(zip(self.fields, self.passed, strict=True)):
-            column = unescaped(f.col(passed.name)) if i in self.escaped else f.col(passed.name)
-            column = column if passed.dataType == field.dataType else column.cast(field.dataType)
-            columns.append(column.alias(field.name, metadata=field.metadata))
-        return df.select(*columns)
+        return df.select(*(self.column(i).alias(p.name, metadata=p.metadata) for i, p in enumerate(self.fields)))
+
+    def _passed_type(self, index: int) -> t.DataType:
+        return t.StringType() if index in self.escaped else passable(self.fields[index].dataType)
 
 
 def output_of(schema: pa.Schema, function: Function, feeds: Sequence[Feed]) -> Output:

@@ -99,10 +99,12 @@ class _Task:
     def _choose_columns(self, table: pa.Schema) -> None:
         function, row = self._call.function, self._call.function._rows[0]
         declared = dict.fromkeys(table.names, ANY) if row == ANY else {field.name: field.type for field in row}
-        self._columns = [i for i, name in enumerate(table.names) if name in declared]
+        self._columns = [_find(function, table, name) for name in declared]
         fields = [pa.field(table[i].name, offered(table[i].type, declared[table[i].name])) for i in self._columns]
         for name, kind in zip(self._keys, function.keys, strict=True):
-            index = _key_column(function, table, name, kind)
+            index = _find(function, table, name)
+            if not _keeps_apart(table[index].type, kind):
+                raise UsageError(f"cast the TABLE's column {name!r} to the key of {function.signature}, or use apply")
             key = pa.field(name, offered(table[index].type, ANY))
             if key not in fields:
                 key = key.with_name(f"{name} (key)") if name in declared else key
@@ -126,7 +128,9 @@ class _Task:
 
     def partition_error(self) -> UsageError:
         keys = ", ".join(self._keys) or "true"
-        return UsageError(f"{self._call.function.name} needs each group as a partition: TABLE(...) PARTITION BY ({keys})")
+        return UsageError(
+            f"{self._call.function.name} needs each group as a partition: TABLE(...) PARTITION BY ({keys})"
+        )
 
     def run_waiting(self) -> Iterator[pa.RecordBatch]:
         """The host would join partitions that have the same key, so those go in different runs."""
@@ -134,7 +138,7 @@ class _Task:
         if not waiting:
             return
         firsts = self._conform(_joined([rows.slice(0, 1) for rows in waiting])).select(self._key_places)
-        start, seen = 0, set()
+        start, seen = 0, set[str]()
         for i, parts in enumerate(firsts.to_pylist()):
             key = repr([part + 0.0 if isinstance(part, float) else part for part in parts.values()])  # one zero
             if key in seen:
@@ -155,12 +159,10 @@ class _Task:
         return conform(rows.columns, self._schema, self._call.zone)
 
 
-def _key_column(function: Function, table: pa.Schema, name: str, declared: pa.DataType) -> int:
+def _find(function: Function, table: pa.Schema, name: str) -> int:
     index: int = table.get_field_index(name)
     if index < 0:
-        raise UsageError(f"the TABLE needs one column named {name!r}, for the key of {function.signature}")
-    if not _keeps_apart(table[index].type, declared):
-        raise UsageError(f"cast the TABLE's column {name!r} to the type of the key of {function.signature}, or use apply")
+        raise UsageError(f"the TABLE needs one column named {name!r}, for {function.signature}")
     return index
 
 
@@ -177,8 +179,9 @@ def _more_rows_follow(rows: pa.RecordBatch) -> bool:
     """Whether a slice surely ends before its batch does. It has the buffers of the whole batch."""
     for column in rows.columns:
         kind = column.type
-        width = 32 if kind in (pa.string(), pa.binary()) else kind.bit_width if pa.types.is_primitive(kind) else 0
-        if width:
+        is_fixed = pa.types.is_primitive(kind) or pa.types.is_decimal(kind)
+        if is_fixed or kind in (pa.string(), pa.binary()):
+            width = kind.bit_width if is_fixed else 32  # that of an offset
             return bool((column.offset + len(column) + 1) * width < (column.buffers()[1].size - _PADDING) * 8)
     return False
 

@@ -2,8 +2,11 @@
 package guest
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"iter"
+	"math"
 	"math/rand/v2"
 	"strconv"
 	"time"
@@ -243,3 +246,66 @@ func Ends(k float64, rows udf.Rows[struct{ At time.Time }]) []Span {
 //
 //wasmudf:export
 func Count(_ struct{}, rows udf.Rows[struct{}]) []Number { return []Number{{int64(len(rows))}} }
+
+// Exotic has the types that Spark lacks or would change.
+type Exotic struct {
+	Big    uint64
+	Half   float32 `udf:",bits=16"`
+	Bits   float64
+	Nanos  time.Time    `udf:",unit=ns,zone=Europe/Oslo"`
+	Wide   udf.Decimal  `udf:",scale=2,bits=256,precision=50"`
+	Months udf.Interval `udf:",unit=month"`
+	Span   udf.Interval
+	Pairs  []*[2]uint16
+	Code   *[3]byte
+	ByKey  map[uint8]*Item
+	None   udf.Null
+	Empty  struct{}
+	Set    bool
+}
+
+func exotic(n int64) Exotic {
+	e := Exotic{
+		Big: math.MaxUint64 - uint64(n), Half: -0.5, Bits: math.Float64frombits(0xfff8_0000_0000_0100 + uint64(n)),
+		Nanos: time.Unix(0, n), Wide: udf.NewDecimal(n, 2), Months: udf.Interval{Months: 1}, Span: udf.Interval{Days: 2},
+		Pairs: []*[2]uint16{nil, {math.MaxUint16, uint16(n)}}, ByKey: map[uint8]*Item{200: nil, 3: {}}, Set: true,
+	}
+	if n%2 == 0 {
+		e.Code = &[3]byte{0xff, 0, byte(n)}
+	}
+	return e
+}
+
+func (e Exotic) text() string {
+	bits := math.Float64bits(e.Bits)
+	e.Bits, e.Nanos = 0, e.Nanos.UTC()
+	text, _ := json.Marshal(e)
+	return fmt.Sprint(string(text), bits, e.Wide)
+}
+
+// Intact counts the numbers whose partial results came through as they were made.
+//
+//wasmudf:export
+type Intact struct {
+	Numbers []int64
+	Made    []Exotic
+	Absent  *Exotic
+}
+
+// Add takes a number.
+func (s *Intact) Add(n int64) { s.Merge(Intact{Numbers: []int64{n}, Made: []Exotic{exotic(n)}}) }
+
+// Merge appends.
+func (s *Intact) Merge(later Intact) {
+	s.Numbers, s.Made = append(s.Numbers, later.Numbers...), append(s.Made, later.Made...)
+}
+
+// Result counts.
+func (s *Intact) Result() (count int64) {
+	for i, n := range s.Numbers {
+		if s.Made[i].text() == exotic(n).text() {
+			count++
+		}
+	}
+	return count
+}
