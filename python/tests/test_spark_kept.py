@@ -64,6 +64,11 @@ def test_an_aggregate_keeps_its_keys(spark, m, call):
     assert_kept(m.apply(df, call, group_by=keys), df, keys)
 
 
+def test_keys_that_are_not_utf8_mix_with_others(spark, m):
+    df = spark.range(20).selectExpr("if(id % 2 = 0, string(unhex(hex(128 + id))), concat('é', id)) k", "id")
+    assert sorted(row.total for row in m.apply(df, "total(id)", group_by="k").select("total").collect()) == [*range(20)]
+
+
 @pytest.mark.parametrize("as_types", ["false", "true"])
 def test_lengths_of_text_are_kept(spark, m, as_types):
     with setting(spark, "spark.sql.preserveCharVarcharTypeInfo", as_types):

@@ -41,7 +41,12 @@ def apply_batch(layout: Layout) -> DataFrame:
             columns[index] = _one_spelling(main.feeds[index].column, by).alias(place(index))
         ranked = any(feed.offer and feed.offer.ranked for feed in main.feeds)
         if all(key.sorts_alike for key in layout.keys[INPUT]) and not ranked:
-            df, more = df.sortWithinPartitions(*by), {"sorted": True}
+            order = list(by)
+            for i, index in enumerate(_key_places(layout, INPUT)):
+                if (offer := main.feeds[index].offer) and offer.escaped:  # which changes the order of texts
+                    df, order[i] = df.withColumn(f"key{i}", main.feeds[index].column), f.col(f"key{i}")
+                    columns[index] = order[i].alias(place(index))
+            df, more = df.sortWithinPartitions(*order), {"sorted": True}
     df = df.select(*columns)
     if job.function._traits.grouped and not by:
         df = df.repartition(1)
@@ -52,11 +57,14 @@ def apply_batch(layout: Layout) -> DataFrame:
     return _marked(df, job).mapInArrow(evaluate, layout.output.passed)
 
 
-def _collated(layout: Layout, stream: int) -> list[int]:
-    """Gives the places of the feeds that are collated keys."""
+def _key_places(layout: Layout, stream: int) -> list[int]:
+    """Gives the places of the feeds that are keys."""
     names = layout.job.options.get("right_group_by" if stream == RIGHT else "group_by", [])
-    feeds = layout.job.inputs[stream].names
-    return [feeds.index(name) for name, key in zip(names, layout.keys[stream], strict=True) if key.is_collated]
+    return [layout.job.inputs[stream].names.index(name) for name in names]
+
+
+def _collated(layout: Layout, stream: int) -> list[int]:
+    return [i for i, key in zip(_key_places(layout, stream), layout.keys[stream], strict=True) if key.is_collated]
 
 
 def _one_spelling(key: Column, by: list[Column]) -> Column:
