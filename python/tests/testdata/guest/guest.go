@@ -257,6 +257,7 @@ type Exotic struct {
 	Months udf.Interval `udf:",unit=month"`
 	Span   udf.Interval
 	Pairs  []*[2]uint16
+	Zeros  [2]int8
 	Code   *[3]byte
 	ByKey  map[uint8]*Item
 	None   udf.Null
