@@ -4,6 +4,7 @@ import datetime
 import decimal
 import math
 import random
+from collections.abc import Callable
 from typing import NamedTuple
 
 import duckdb
@@ -29,10 +30,11 @@ def m(conformance_wasm):
 class Order(NamedTuple):
     """How to draw a column to order by, and offsets from it."""
 
-    draw_value: object
-    draw_offset: object
+    draw_value: Callable
+    draw_offset: Callable
     """It gives the offset's size, its text, and its magnitude in SQL."""
     sql: str = "t"
+    """What DuckDB orders by."""
 
 
 def integers(kind, rng):
@@ -56,9 +58,9 @@ def floats(rng):
 
     def offset():
         size = rng.randint(-30, 30) / 10
-        return size, str(size), f"'{abs(size)}'::double"
+        return size, str(size), str(abs(size))
 
-    return Order(value, offset, "t::double")
+    return Order(value, offset)
 
 
 def decimals(kind, rng):

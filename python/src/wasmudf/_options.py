@@ -100,8 +100,6 @@ def _offset(value: object) -> str:
         micros = (value.days * 86_400 + value.seconds) * 10**6 + value.microseconds
         nanos = getattr(value, "nanoseconds", 0)
         return f"{micros * 1000 + nanos}ns" if nanos else f"{micros}us"
-    if isinstance(value, Decimal | float):
-        return format(Decimal(str(value)), "f")
     return "unbounded" if value is None else str(value)
 
 
