@@ -1,13 +1,23 @@
 """Mergeable aggregates, which apply runs before the shuffle, and range frames."""
 
 import datetime
+import decimal
+import random
 
+import pyarrow as pa
 import pytest
 from pyspark.errors import PySparkException
 from pyspark.sql import Window
 from pyspark.sql import functions as f
 
 import wasmudf
+from wasmudf.spark._carry import carrier, pack, unpack
+
+LEAVES = [
+    *((pa.uint64(), 2**64 - 1), (pa.bool_(), True), (pa.timestamp("ns", "UTC"), 7), (pa.null(), None)),
+    *((pa.string(), "é"), (pa.binary(3), b"abc"), (pa.binary(4), b"abcd"), (pa.binary(0), b"")),
+    *((pa.decimal128(9, 2), decimal.Decimal("1.25")), (pa.struct([]), {})),
+]
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +51,33 @@ def test_without_keys_partials_merge_in_the_order_of_their_partitions(m, df):
 def test_partials_of_any_type_cross_unchanged(spark, odd_wasm, df):
     got = wasmudf.spark.load(spark, odd_wasm).apply(df, "intact(id)", group_by="k")
     assert [row.intact for row in got.collect()] == [15] * 4
+
+
+def draw_type(rng, depth):
+    """Gives a type, and a function that draws one of its values or a null."""
+    shape = rng.randrange(5) if depth else 0
+    if shape == 0:
+        kind, value = rng.choice(LEAVES)
+        return kind, lambda: rng.choice([None, value, value])
+    (item, draw), (other, draw_other), size = draw_type(rng, depth - 1), draw_type(rng, 0), rng.randrange(3)
+    kind, whole = [
+        (pa.list_(item), lambda: [draw() for _ in range(rng.randrange(3))]),
+        (pa.list_(item, size), lambda: [draw() for _ in range(size)]),
+        (pa.map_(pa.uint8(), item), lambda: [(key, draw()) for key in range(rng.randrange(3))]),
+        (pa.struct({"a": item, "b": other}), lambda: {"a": draw(), "b": draw_other()}),
+    ][shape - 1]
+    return kind, lambda: rng.choice([None, whole(), whole()])
+
+
+def test_random_types_are_unpacked_as_they_were():
+    rng = random.Random(1)
+    for _ in range(1000):
+        kind, draw = draw_type(rng, 4)
+        values = pa.array([draw() for _ in range(5)], kind)[1:]
+        packed = pack(values)
+        packed.validate(full=True)
+        rebuilt = pa.array([None, *packed.to_pylist()], carrier(kind))[1:]
+        assert unpack(rebuilt, kind).equals(values), kind
 
 
 def test_an_error_before_or_after_the_shuffle(spark, m):

@@ -1,6 +1,7 @@
 """Columns of any Arrow type in types of Spark's, bit for bit, so that partial results can cross a shuffle."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 _INTEGERS = {8: pa.int8(), 16: pa.int16(), 32: pa.int32(), 64: pa.int64()}
 
@@ -11,11 +12,11 @@ def carrier(kind: pa.DataType) -> pa.DataType:
 
 
 def pack(values: pa.Array) -> pa.Array:
-    return _read_as(values, _stand_in(values.type, same_layout=True)).cast(carrier(values.type))
+    return _cast(_read_as(values, _stand_in(values.type, same_layout=True)), carrier(values.type))
 
 
 def unpack(values: pa.Array, kind: pa.DataType) -> pa.Array:
-    return _read_as(values.cast(_stand_in(kind, same_layout=True)), kind)
+    return _read_as(_cast(values, _stand_in(kind, same_layout=True)), kind)
 
 
 def _stand_in(kind: pa.DataType, same_layout: bool) -> pa.DataType:
@@ -31,6 +32,27 @@ def _stand_in(kind: pa.DataType, same_layout: bool) -> pa.DataType:
     if kind in (pa.string(), pa.binary()):
         return pa.binary()
     return _INTEGERS.get(kind.bit_width) or pa.binary(kind.bit_width // 8 if same_layout else -1)
+
+
+def _cast(values: pa.Array, to: pa.DataType) -> pa.Array:
+    """Casts between fixed and free sizes. PyArrow's own cast of a list can crash on nulls."""
+    if values.type == to:
+        return values
+    if not to.num_fields:
+        return values.cast(to)
+    buffers, count = [values.is_valid().buffers()[1]], len(values)
+    if pa.types.is_struct(to):
+        parts = values.flatten()
+    elif pa.types.is_fixed_size_list(to):  # even a null has its items
+        filler = pa.array([[None] * to.list_size], values.type)
+        rows = pc.if_else(values.is_valid(), pa.array(range(count), pa.int64()), count)
+        parts = [pa.concat_arrays([values, filler]).take(rows).flatten()]
+    else:
+        ends = pc.cumulative_sum(values.value_lengths().fill_null(0))
+        buffers.append(pa.concat_arrays([pa.array([0], pa.int32()), ends]).buffers()[1])
+        parts = [values.flatten()]
+    children = [_cast(part, to.field(i).type) for i, part in enumerate(parts)]
+    return pa.Array.from_buffers(to, count, buffers, children=children)
 
 
 def _read_as(values: pa.Array, kind: pa.DataType) -> pa.Array:
