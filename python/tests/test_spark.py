@@ -1,6 +1,7 @@
 import datetime
 import decimal
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -253,6 +254,16 @@ def test_types_pass_through_a_stream(spark, odd, tmp_path):
         ("nan", 3),
     ]
     assert {str((row.at, row.day, row.price, row.tags)) for row in got} == {str(rest)}
+
+
+def test_a_large_module_runs_in_a_stream(spark, conformance_wasm, tmp_path):
+    """PySpark broadcasts what is over 1 MiB. The padding is a custom section of 2 MiB, without a name."""
+    padding = b"\0\x80\x80\x80\x01\0" + random.Random(1).randbytes(2**21 - 1)
+    large = wasmudf.spark.load(spark, conformance_wasm.read_bytes() + padding)
+    spark.sql("select 'ada' user").write.parquet(str(tmp_path / "in"))
+    stream = spark.readStream.schema("user string").parquet(str(tmp_path / "in"))
+    one_batch(large.apply(stream, "running_count()", group_by="user"), tmp_path / "checkpoint", tmp_path / "out")
+    assert spark.read.parquet(str(tmp_path / "out")).collect() == [("ada", 1)]
 
 
 def test_a_key_is_not_called_twice_in_a_micro_batch(spark, m, tmp_path):

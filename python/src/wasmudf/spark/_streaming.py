@@ -5,6 +5,7 @@ at most four round trips to the store, however the function uses its state. Chec
 names and types that are given here, so they cannot change.
 """
 
+import dataclasses
 import functools
 import itertools
 import time
@@ -22,6 +23,7 @@ from .._host import INITIAL, INPUT
 from .._options import Settings, without
 from .._pieces import Batches
 from .._run import Run
+from ._broadcast import broadcast
 from ._convert import conform, needs_zone
 from ._inputs import Input, Source, place
 from ._job import Job
@@ -58,7 +60,8 @@ def apply_streaming(layout: Layout, output_mode: str) -> DataFrame:
         initial = collected.groupBy(*collected.columns[:-1])
     arriving = {stream: _arriving(rows) for stream, rows in layout.inputs.items()}
     zoned = [i for i, key in enumerate(layout.keys[INPUT]) if needs_zone(key.source.arrow, key.declared)]
-    processor = _Processor(job, mode, fixed_time, arriving, zoned)
+    sent = dataclasses.replace(job, parcel=broadcast(df.sparkSession, job.parcel))
+    processor = _Processor(sent, mode, fixed_time, arriving, zoned)
     grouped = _grouped(df, columns, layout, INPUT)
     return grouped.transformWithState(processor, layout.output.passed, output_mode, mode, initial)
 
