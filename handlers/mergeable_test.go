@@ -115,6 +115,29 @@ func TestPartialsAreFoldedInPlaceOfSpilling(t *testing.T) {
 	}
 }
 
+func TestLargeRowsAndPartialsFitASmallHost(t *testing.T) {
+	r := oneEngine(t, runtime.Limits{Spill: 1, HostMemory: 128 << 20})
+	const rows, width = 1500, 100
+	text := testkit.Array(t, r.mem, str, "["+strings.Repeat(`"`+strings.Repeat("x", width)+`",`, rows-1)+"null]")
+	window := handlers.Plan{Frame: &handlers.Frame{From: handlers.UnboundedPreceding}, Keep: none}
+	out, err := handlers.Run(t.Context(), r.plan("joined(text, '')", window), testkit.Slices(testkit.Batch(t, "text", text)))
+	testkit.Must(t, err)
+	longest := 0
+	for out.Next() {
+		texts := out.RecordBatch().Column(0).(*array.String)
+		longest = texts.ValueLen(texts.Len() - 1)
+	}
+	if err := out.Close(); err != nil || longest != (rows-1)*width {
+		t.Errorf("the last frame gave %d bytes and %v", longest, err)
+	}
+
+	wide := "most_common('" + strings.Repeat("x", 1000) + "')"
+	in := integers{"k": generate(200_000, func(i int) int64 { return int64(i % 3) })}
+	if got := r.rows(wide, handlers.Plan{GroupBy: []string{"k"}, GroupMemory: 1 << 20}, in.reader(8192)); len(got) != 3 {
+		t.Errorf("got %d groups", len(got))
+	}
+}
+
 func TestMergeGetsTheLaterRows(t *testing.T) {
 	r := oneEngine(t, runtime.Limits{})
 	const rows = 30_000

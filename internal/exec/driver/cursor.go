@@ -168,8 +168,11 @@ func (t *task) keepPace(cur *cursor) {
 		cur.measuring, cur.since = true, max(t.group, cur.ahead.FirstGroup)
 		cur.groupPace.begin(0, used)
 	}
-	var rows int
-	cur.ahead, cur.rest, rows = cut(cur.ahead, cur.rowPace.limit(), cur.groupPace.limit(), t.group, t.call.TakesWholeGroups())
+	var rows, free int
+	if t.call.phase.Number >= wire.PhaseMerge {
+		free = 1 // a group's first partial is not merged, and so says nothing of what merging costs
+	}
+	cur.ahead, cur.rest, rows = cut(cur.ahead, cur.rowPace.limit(), cur.groupPace.limit(), free, t.group, t.call.TakesWholeGroups())
 	cur.rowPace.begin(rows, used)
 }
 

@@ -57,8 +57,8 @@ func (p *pace) end(used guest.Usage, limits guest.Limits) {
 
 // cut takes c, and returns a first piece of at most size rows and so many groups, any rest, and the
 // rows that it counted. Groups before the ordinal from count for nothing, as the guest skips them.
-// With whole set, and between frames, it cuts only where a group ends.
-func cut(c *chunk.Chunk, size, groups int, from uint64, whole bool) (piece, rest *chunk.Chunk, rows int) {
+// With whole set, and between frames, it cuts only where a group ends. Each group's first free rows do not count.
+func cut(c *chunk.Chunk, size, groups, free int, from uint64, whole bool) (piece, rest *chunk.Chunk, rows int) {
 	if c.Groups() == 0 {
 		if c.Rows <= size {
 			return c, nil, c.Rows
@@ -69,7 +69,7 @@ func cut(c *chunk.Chunk, size, groups int, from uint64, whole bool) (piece, rest
 	first := int(max(from, c.FirstGroup) - c.FirstGroup)
 	end := first
 	for ; end < min(c.Groups(), first+groups); end++ {
-		n := int(c.Ends[end] - c.Starts[end])
+		n := max(int(c.Ends[end]-c.Starts[end])-free, 0)
 		if end > first && rows+n > size {
 			break
 		}
@@ -77,7 +77,7 @@ func cut(c *chunk.Chunk, size, groups int, from uint64, whole bool) (piece, rest
 	}
 	switch {
 	case rows > size && !whole && !c.Frames:
-		piece, rest = c.SplitGroup(first, size)
+		piece, rest = c.SplitGroup(first, size+free)
 		rows = size
 	case end < c.Groups():
 		piece, rest = c.SliceGroups(0, end), c.SliceGroups(end, c.Groups())

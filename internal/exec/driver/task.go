@@ -109,7 +109,11 @@ func (t *task) emit(at uint32) error {
 		return t.stopped
 	}
 	if bad, ok := errors.AsType[*fault.Error](err); ok && bad.Row > 0 {
-		return t.failure(e, int(bad.Row-1), c.Broke("its result is invalid: %s", bad.Message))
+		what := "result"
+		if c.Traits.Mergeable && c.phase.Number != wire.PhaseFinish {
+			what = "partial result"
+		}
+		return t.failure(e, int(bad.Row-1), c.Broke("its %s is invalid: %s", what, bad.Message))
 	} else if errors.Is(err, fault.ErrHostMemory) {
 		return c.Named(err)
 	} else if err != nil {

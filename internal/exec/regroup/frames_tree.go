@@ -1,6 +1,7 @@
 package regroup
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -34,8 +35,9 @@ type tree struct {
 	Merger
 	f      *framer
 	levels []*level
-	// most is how many partials are made at a time. It follows their size.
-	most int
+	// most is how many partials are made at a time. It follows heaviest, the size of one in the largest
+	// batch since the last frames began.
+	most, heaviest int
 }
 
 type level struct {
@@ -92,6 +94,7 @@ func (t *tree) evaluate(frames []frame) (*chunk.Chunk, error) {
 	for i, fr := range frames {
 		stretches[i] = stretch{fr.from - fr.start, fr.to - fr.start, fr.start, fr.group, fr.start}
 	}
+	t.heaviest = 1
 	return t.cover(0, stretches, t.Finish)
 }
 
@@ -192,45 +195,51 @@ func (t *tree) cover(depth int, stretches []stretch, last Stage) (_ *chunk.Chunk
 	if err != nil {
 		return nil, err
 	}
-	groups, err := t.gatherParts(sources, s, stretches)
-	if err != nil {
-		return nil, err
-	}
-	results, err := last(chunk.Of(groups)).Results(0).Join(f.ctx, f.Space.Mem)
-	if err == nil {
-		t.adapt(results)
-	}
-	return results, err
+	return last(t.gatherParts(sources, s, stretches)).Results(0).Edit(t.weigh).Join(f.ctx, f.Space.Mem)
 }
 
-// gatherParts makes a group of the parts' partials for each stretch.
-func (t *tree) gatherParts(sources [3]*chunk.Chunk, s *split, stretches []stretch) (*chunk.Chunk, error) {
-	like := slices.IndexFunc(sources[:], func(c *chunk.Chunk) bool { return c != nil })
-	if like < 0 { // all are empty, and an empty stretch's partial shows the columns' types
-		zero, err := t.partials(0, slices.Values([]stretch{{group: stretches[0].group}})).Join(t.f.ctx, t.f.Space.Mem)
-		if err != nil {
-			return nil, err
+// gatherParts yields a group of the parts' partials for each stretch. Many may have a copy of one large middle.
+func (t *tree) gatherParts(sources [3]*chunk.Chunk, s *split, stretches []stretch) chunk.Stream {
+	return func(ctx context.Context, yield chunk.Yield) error {
+		like := slices.IndexFunc(sources[:], func(c *chunk.Chunk) bool { return c != nil })
+		if like < 0 { // all are empty, and an empty stretch's partial shows the columns' types
+			zero, err := t.partials(0, slices.Values([]stretch{{group: stretches[0].group}})).Join(ctx, t.f.Space.Mem)
+			if err != nil {
+				return err
+			}
+			defer zero.Release()
+			like, sources[0] = 0, zero
 		}
-		defer zero.Release()
-		like, sources[0] = 0, zero
-	}
-	for part, source := range sources {
-		if source == nil {
-			sources[part] = sources[like]
+		for part, source := range sources {
+			sources[part] = cmp.Or(source, sources[like])
 		}
+		width, limit := newMeasure(sources[:]...), t.f.Limits.Bytes
+		for next := 0; next < len(stretches); {
+			first, bounds := s.bounds[next], []uint32{0}
+			var owners []arrays.Span
+			for bytes := 0; next < len(stretches) && bytes < limit; next++ {
+				for _, pick := range s.picks[s.bounds[next]:s.bounds[next+1]] {
+					bytes += width.size(sources[pick.Source], pick.Start, 1, limit)
+				}
+				bounds, owners = append(bounds, s.bounds[next+1]-first), append(owners, arrays.Span{Len: 1, Start: stretches[next].group})
+			}
+			groups, err := t.f.gatherGroups(sources[:], s.picks[first:s.bounds[next]], bounds, owners)
+			if err == nil {
+				err = yield(groups)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	owners := make([]arrays.Span, len(stretches))
-	for i, r := range stretches {
-		owners[i] = arrays.Span{Len: 1, Start: r.group}
-	}
-	return t.f.gatherGroups(sources[:], s.picks, s.bounds, owners)
 }
 
-// adapt learns from some partials how many make a batch.
-func (t *tree) adapt(partials *chunk.Chunk) {
-	limits := t.f.Limits
-	fit := limits.Bytes / max(partials.Size(types.Vast)/partials.Rows, 1)
-	t.most = max(min(fit, limits.Rows, max(t.most, 4*partials.Rows)), 1)
+// weigh learns from some partials or results how many make a batch.
+func (t *tree) weigh(made *chunk.Chunk) error {
+	t.heaviest = max(t.heaviest, made.Size(types.Vast)/made.Rows)
+	t.most = max(min(max(t.most, 4*made.Rows), t.f.Limits.Rows, t.f.Limits.Bytes/t.heaviest), 1)
+	return nil
 }
 
 // gatherGroups copies picks of the sources as groups, each with the key of one of the current chunk's.
@@ -269,8 +278,5 @@ func (t *tree) partials(depth int, stretches iter.Seq[stretch]) chunk.Stream {
 	if depth == 0 {
 		stage = t.Add
 	}
-	return stage(groups).Results(0).Edit(func(partials *chunk.Chunk) error {
-		t.adapt(partials)
-		return nil
-	})
+	return stage(groups).Results(0).Edit(t.weigh)
 }

@@ -96,17 +96,15 @@ func TestUnexportedFieldsOfAPartial(t *testing.T) {
 		{aggregate("N int; seen map[int]bool", index, "func (f *F) Merge(later *F) { f.index(); for v := range later.seen { f.seen[v] = true } }"), "seen Merge"},
 		{aggregate("N int; s S", sketch, "func (f *F) Merge(later F) { f.s.add(&later.s) }"), "s Merge"},
 		{aggregate("L []P[int]", "type P[T any] struct{ A, b T }", "func (f *F) Add(v int) { f.L = append(f.L, P[int]{b: v}) }", "func (f *F) Result() int { return f.L[0].b }"), "b Result"},
+		{aggregate("Sum, n int", counts, "func (f *F) Merge(later F) { f.Add(later.Sum) }"), "n Merge"},
 
 		{aggregate("Sum, n int", counts), ""},
 		{aggregate("N int; n int `udf:\"-\"`", counts, "func (f *F) Result() int { return f.n }"), ""},
-		{aggregate("N int; seen map[int]bool", index, "func (f *F) Result() int { f.index(); return len(f.seen) }"), ""},
-		{aggregate("N int; seen map[int]bool", index, "func (f *F) Merge(later F) { later.index(); f.N += len(later.seen) }"), ""},
-		{aggregate("Sum, n int", counts, "func (f *F) Merge(later F) { later.n = later.Sum; f.Sum += later.n }"), ""},
-		{aggregate("N int; buf [8]byte", "func (f *F) Add(v int) { f.buf[0] = 1 }", `func (f *F) Result() int { return copy(f.buf[:], "a") }`), ""},
+		{aggregate("N int; buf [8]byte", `func (f *F) Result() int { return copy(f.buf[:], "a") }`), ""},
 	} {
 		_, err := generateFrom(t, c.source)
 		field, method, refused := strings.Cut(c.lostTo, " ")
-		want := "F: field " + field + " is filled by Add and read by " + method + ", but only exported fields are kept between them: start its name with a capital"
+		want := "F: field " + field + " is used by Add and by " + method + ", but only exported fields are kept between them: start its name with a capital"
 		if refused != (err != nil) || refused && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\n got %v\nwant %q", c.source, err, c.lostTo)
 		}
