@@ -14,12 +14,12 @@ import (
 )
 
 // A block of Blocks has blockRows, or ends at the first blockStep with blockBytes in its carried slots.
-const blockRows, blockBytes = 1 << 20, 16 << 20
+const blockRows, blockBytes = 1 << 20, 8 << 20
 
 // Blocks is Group for each block of a stream by itself, so a key may come once for each. A block has room for its
 // rows whatever the budget, so that only many keys make it spill.
 func Blocks(in chunk.Stream, space spill.Space, key Key, carried []int, limits chunk.Limits) chunk.Stream {
-	space.Budget = max(space.Budget, 4*blockBytes)
+	space.Budget = max(space.Budget, 8*blockBytes)
 	slots := slices.Compact(slices.Sorted(slices.Values(carried)))
 	return func(ctx context.Context, yield chunk.Yield) error {
 		fresh := func() *grouper { return newGrouper(ctx, space, key, carried, limits, true) }

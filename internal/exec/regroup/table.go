@@ -166,11 +166,21 @@ func (t *table) texts(out []uint32, offsets []int32, content []byte) {
 	for ; len(out) > 0; out, offsets = out[min(probes, len(out)):], offsets[min(probes, len(out)):] {
 		values := block[:min(probes, len(out))]
 		for i := range values {
-			values[i] = t.probe(content[offsets[i]:offsets[i+1]])
+			if text := content[offsets[i]:offsets[i+1]]; len(text) <= shortBytes && cap(text) >= 16 {
+				a, b := shortWords(text)
+				values[i] = probe{a, b, t.hash(a, b)}
+			} else {
+				values[i] = t.probe(text)
+			}
 		}
 		t.warm(values)
 		for i, p := range values {
-			out[i] = t.find(p, content[offsets[i]:offsets[i+1]])
+			// Most texts are short and lie in their first cell, and so need no call.
+			if c := &t.cells[p.hash&(len(t.cells)-1)]; c.a == p.a && c.b == p.b && c.number != 0 && p.b != longMark {
+				out[i] = c.number - 1
+			} else {
+				out[i] = t.find(p, content[offsets[i]:offsets[i+1]])
+			}
 		}
 	}
 }
@@ -184,19 +194,27 @@ func warmWords[T uint8 | uint16 | uint32 | uint64](t *table, words []T) {
 	t.warm(block[:len(words)])
 }
 
-// probe may read the value's capacity.
+// shortMasks keep so many bytes of two words.
+var shortMasks = func() (masks [shortBytes + 1][2]uint64) {
+	for n := range masks {
+		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
+
+// shortWords reads 16 bytes of a short text's capacity.
+func shortWords(text []byte) (a, b uint64) {
+	mask, padded := &shortMasks[len(text)&shortBytes], text[:16]
+	return binary.LittleEndian.Uint64(padded) & mask[0], binary.LittleEndian.Uint64(padded[8:])&mask[1] | uint64(len(text))<<56
+}
+
 func (t *table) probe(value []byte) probe {
-	var a, b uint64
-	switch n := uint(len(value)); {
-	case n > shortBytes:
-		a, b = maphash.Bytes(t.textSeed, value), longMark
-	case cap(value) < 16:
+	a, b := uint64(0), longMark
+	if len(value) > shortBytes {
+		a = maphash.Bytes(t.textSeed, value)
+	} else {
 		var padded [16]byte
-		copy(padded[:], value)
-		a, b = binary.LittleEndian.Uint64(padded[:]), binary.LittleEndian.Uint64(padded[8:])|uint64(n)<<56
-	default:
-		a = binary.LittleEndian.Uint64(value[:8]) & (1<<(8*n) - 1)
-		b = binary.LittleEndian.Uint64(value[8:16])&(1<<(8*(max(n, 8)-8))-1) | uint64(n)<<56
+		a, b = shortWords(padded[:copy(padded[:], value)])
 	}
 	return probe{a, b, t.hash(a, b)}
 }
