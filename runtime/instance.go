@@ -10,6 +10,7 @@ import (
 	"github.com/wasmudf/wasmudf/internal/fault"
 	"github.com/wasmudf/wasmudf/internal/sandbox/engine"
 	"github.com/wasmudf/wasmudf/internal/sandbox/guest"
+	"github.com/wasmudf/wasmudf/internal/sandbox/wasi"
 	"github.com/wasmudf/wasmudf/internal/sandbox/wasm"
 	"github.com/wasmudf/wasmudf/internal/wire"
 )
@@ -31,6 +32,7 @@ type instance struct {
 
 	born, fixedUptime time.Duration
 	random            io.Reader
+	descriptors       wasi.Descriptors
 	output            output
 	waiter            waiter
 	// size is that of the memory when the last call ended.
@@ -78,7 +80,7 @@ func (m *Module) start(ctx context.Context, bytes int64) (*instance, error) {
 	t := m.tenant
 	in := &instance{
 		module: m, limits: &t.limits, charged: bytes, born: now(), random: m.world.randomness(),
-		output: output{logger: t.logger, budget: &t.logs}, waiter: make(waiter, 1),
+		output: output{logger: t.logger, budget: &t.logs}, waiter: make(waiter, 1), descriptors: wasi.NewDescriptors(m.files),
 	}
 	if err := in.instantiate(); err != nil {
 		t.giveBack([]place{{bytes: bytes}})

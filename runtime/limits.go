@@ -34,8 +34,8 @@ type Limits struct {
 	// tables and stacks. The default is 4 GiB, or four times Memory if that is more.
 	TotalMemory int64
 	// HostMemory is the bytes that the host may hold for the tenant outside its instances: the rows
-	// that its plans cast, queue, group and give as results, and its modules' configurations. Grouping
-	// spills once half is held. The default is 4 GiB, or 16 times Memory if that is more.
+	// that its plans cast, queue, group and give as results, and its modules' configurations and side files.
+	// Grouping spills once half is held. The default is 4 GiB, or 16 times Memory if that is more.
 	HostMemory int64
 	// Instances is how many instances may live at once, idle ones too. The default is 256.
 	Instances int
@@ -49,6 +49,10 @@ type Limits struct {
 	Storage int64
 	// Log is the bytes that the tenant's guests may log in a minute. The default is 1 MiB.
 	Log int64
+	// Files is how many side files, folders and links one module may have, and FileBytes is their total
+	// size. The defaults are 10,000 and 1 GiB.
+	Files     int
+	FileBytes int64
 
 	// CompileMemory is the bytes that the process which compiles a module may hold, some 30 MiB of
 	// its own included. The default is 1 GiB.
@@ -62,7 +66,7 @@ func (l Limits) withDefaults() (Limits, error) {
 		notNegative("Limits.Memory", l.Memory), notNegative("Limits.Timeout", l.Timeout),
 		notNegative("Limits.Steps", l.Steps), notNegative("Limits.TotalTime", l.TotalTime),
 		notNegative("Limits.Output", l.Output), notNegative("Limits.TotalMemory", l.TotalMemory),
-		notNegative("Limits.HostMemory", l.HostMemory),
+		notNegative("Limits.HostMemory", l.HostMemory), notNegative("Limits.Files", l.Files), notNegative("Limits.FileBytes", l.FileBytes),
 		notNegative("Limits.Instances", l.Instances), notNegative("Limits.Concurrency", l.Concurrency),
 		notNegative("Limits.CompileMemory", l.CompileMemory), notNegative("Limits.CompileTime", l.CompileTime),
 		notNegative("Limits.Spill", l.Spill), notNegative("Limits.Storage", l.Storage), notNegative("Limits.Log", l.Log))
@@ -81,6 +85,8 @@ func (l Limits) withDefaults() (Limits, error) {
 	l.Spill = cmp.Or(l.Spill, 64<<30)
 	l.Storage = cmp.Or(l.Storage, 64<<30)
 	l.Log = cmp.Or(l.Log, 1<<20)
+	l.Files = cmp.Or(l.Files, 10_000)
+	l.FileBytes = cmp.Or(l.FileBytes, 1<<30)
 	l.CompileMemory = cmp.Or(l.CompileMemory, 1<<30)
 	l.CompileTime = cmp.Or(l.CompileTime, time.Minute)
 	return l, nil

@@ -3,6 +3,7 @@ package runtime
 import (
 	"bytes"
 	"context"
+	"io/fs"
 	"maps"
 	"math"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/fault"
 	"github.com/wasmudf/wasmudf/internal/sandbox/guest"
+	"github.com/wasmudf/wasmudf/internal/sandbox/wasi"
 	"github.com/wasmudf/wasmudf/internal/suggest"
 )
 
@@ -21,6 +23,7 @@ type Module struct {
 	tenant   *Tenant
 	program  *program
 	config   []byte
+	files    *wasi.Tree  // may be nil
 	world    *fixedWorld // nil for the real one
 	manifest abi.Manifest
 	funcs    map[string]*Func
@@ -42,6 +45,7 @@ type LoadOption func(*loadOptions)
 
 type loadOptions struct {
 	config []byte
+	files  fs.FS
 	world  *fixedWorld
 }
 
@@ -75,13 +79,17 @@ func (t *Tenant) load(ctx context.Context, kind programKind, bin []byte, opts []
 	if size := int64(len(options.config)); size > min(t.limits.memory(), math.MaxInt32) {
 		return nil, fault.Errorf(ErrUsage, "a configuration of %s is too large for the guest's memory", formatBytes(size))
 	}
-	p, err := t.compile(ctx, kind, bin)
+	files, err := t.snapshot(ctx, options.files)
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{tenant: t, program: p, config: options.config, world: options.world, done: make(chan struct{}), live: map[*instance]struct{}{}}
+	m := &Module{tenant: t, config: options.config, files: files, world: options.world, done: make(chan struct{}), live: map[*instance]struct{}{}}
 	if err = t.host.Charge(len(m.config)); err != nil {
-		t.runtime.programs.release(p)
+		t.host.Return(files.Bytes())
+		return nil, err
+	}
+	if m.program, err = t.compile(ctx, kind, bin); err != nil {
+		t.host.Return(m.heldBytes())
 		return nil, err
 	}
 	if err = t.adopt(m); err == nil {
@@ -93,6 +101,9 @@ func (t *Tenant) load(ctx context.Context, kind programKind, bin []byte, opts []
 	}
 	return m, nil
 }
+
+// heldBytes is what the module counts as in the host's memory.
+func (m *Module) heldBytes() int { return len(m.config) + m.files.Bytes() }
 
 // compile gives up when the tenant is closed, so that a closed tenant starts no more compiles.
 func (t *Tenant) compile(ctx context.Context, kind programKind, bin []byte) (*program, error) {
@@ -181,7 +192,7 @@ func (m *Module) close() {
 		return
 	}
 	close(m.done)
-	t.host.Return(len(m.config))
+	t.host.Return(m.heldBytes())
 	delete(t.modules, m)
 	for i := len(t.idle) - 1; i >= 0; i-- {
 		if t.idle[i].module == m {

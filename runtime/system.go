@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wasmudf/wasmudf/internal/fault"
+	"github.com/wasmudf/wasmudf/internal/sandbox/wasi"
 )
 
 // These methods make an instance a wasi.System.
@@ -28,6 +29,8 @@ func (w *fixedWorld) randomness() io.Reader {
 }
 
 func (in *instance) Write(fd uint32, p []byte) { in.output.write(fd, p) }
+
+func (in *instance) Descriptors() *wasi.Descriptors { return &in.descriptors }
 
 func (in *instance) Now() time.Time {
 	if w := in.module.world; w != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -79,11 +80,13 @@ func (a *app) test(ctx context.Context, dir string, filter *regexp.Regexp, suite
 		return s.Load(ctx, "the guest in "+name, wasm, log)
 	}
 	// A bad module is reported once, and not by every case.
-	module, err := load(job.Sandbox{Engine: suite.Engines[0]}, ctx, dir, io.Discard)
-	if err != nil {
-		return err
+	if !slices.ContainsFunc(cases, (*golden.Case).GrantsFiles) {
+		module, err := load(job.Sandbox{Engine: suite.Engines[0]}, ctx, dir, io.Discard)
+		if err != nil {
+			return err
+		}
+		module.Close()
 	}
-	module.Close()
 	suite.Execute = func(ctx context.Context, input string, flags []string) golden.Outcome {
 		var rows, log strings.Builder
 		f := &runFlags{module: dir, spec: job.Spec{Input: job.Input{Paths: []string{input}}}}

@@ -27,9 +27,10 @@ var Engines = []string{"auto", "wazero", "wasmtime"}
 
 // Sandbox has the options that say how a module runs, named as those of a [Spec] are.
 type Sandbox struct {
-	Engine  string  `json:"engine"`
-	Memory  Size    `json:"memory"`
-	Timeout Timeout `json:"timeout"`
+	Engine  string    `json:"engine"`
+	Memory  Size      `json:"memory"`
+	Timeout Timeout   `json:"timeout"`
+	Files   SideFiles `json:"files"`
 	// Profile, if set, gets samples of the guests, which then run on wazero.
 	Profile *Profile `json:"-"`
 
@@ -43,7 +44,8 @@ func (s Sandbox) limits() runtime.Limits {
 	return runtime.Limits{
 		Memory: int64(s.Memory), Timeout: time.Duration(s.Timeout),
 		TotalTime: vast, Output: vast, TotalMemory: vast, HostMemory: vast, Spill: vast, Storage: vast, Instances: 4096, Concurrency: 4096,
-		// These stop only a module that would take the machine down.
+		// These stop only a module, or a mistaken grant, that would take the machine down.
+		Files: 100_000, FileBytes: 8 << 30,
 		CompileMemory: 8 << 30, CompileTime: 30 * time.Minute,
 	}
 }
@@ -59,6 +61,10 @@ type Module struct {
 // Load loads a module, and sends what it logs to log. name is for messages.
 func (s Sandbox) Load(ctx context.Context, name string, wasm []byte, log io.Writer) (*Module, error) {
 	if err := s.check(); err != nil {
+		return nil, err
+	}
+	files, err := s.Files.mount()
+	if err != nil {
 		return nil, err
 	}
 	start := time.Now()
@@ -79,7 +85,7 @@ func (s Sandbox) Load(ctx context.Context, name string, wasm []byte, log io.Writ
 	m := &Module{Close: func() { _ = rt.Close() }}
 	tenant, err := rt.Tenant(tenantName, s.limits())
 	if err == nil {
-		m.Module, err = tenant.Load(ctx, wasm)
+		m.Module, err = tenant.Load(ctx, wasm, runtime.WithFiles(files))
 	}
 	if err != nil {
 		m.Close()

@@ -53,12 +53,13 @@ type guest struct {
 // builds holds modules in memory, as nothing could delete a file when the test binary ends.
 var builds sync.Map
 
-func build(dir, scratch string) (guest, error) {
+// build starts the guest, to learn its functions, and so needs its side files.
+func build(dir, scratch string, files []string) (guest, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return guest{}, err
 	}
-	once, _ := builds.LoadOrStore(dir, sync.OnceValues(func() (g guest, err error) {
+	once, _ := builds.LoadOrStore(fmt.Sprintf("%q %q", dir, files), sync.OnceValues(func() (g guest, err error) {
 		// Listing the folder tells the cache of go test that the result depends on its files.
 		if _, err := os.ReadDir(dir); err != nil {
 			return g, err
@@ -67,7 +68,7 @@ func build(dir, scratch string) (guest, error) {
 		if _, _, err := command(context.Background(), "build", dir, "-o", path); err != nil {
 			return g, err
 		}
-		manifest, _, err := command(context.Background(), "inspect", path, "--json", "--engine=wazero")
+		manifest, _, err := command(context.Background(), append([]string{"inspect", path, "--json", "--engine=wazero"}, files...)...)
 		if err != nil {
 			return g, err
 		}

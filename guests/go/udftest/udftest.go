@@ -12,6 +12,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -37,7 +38,7 @@ func Run[Out, In any](t testing.TB, call string, rows []In, options ...Option) (
 			o.apply(r)
 		}
 	}
-	g, err := build(r.dir, r.scratch)
+	g, err := build(r.dir, r.scratch, r.files)
 	module := r.write("guest.wasm", g.wasm)
 	if err := cmp.Or(err, r.err); err != nil {
 		t.Fatalf("udftest: %v", err)
@@ -47,7 +48,7 @@ func Run[Out, In any](t testing.TB, call string, rows []In, options ...Option) (
 	if g.keepsColumns(call, r.flags) {
 		args = append(args, "--keep=") // or an input column could pass for a result of the same name
 	}
-	output, log, err := command(t.Context(), append(args, r.flags...)...)
+	output, log, err := command(t.Context(), slices.Concat(args, r.files, r.flags)...)
 	if log != "" {
 		t.Log(strings.TrimSpace(log))
 	}
@@ -67,7 +68,8 @@ func Run[Out, In any](t testing.TB, call string, rows []In, options ...Option) (
 // request collects the files and flags of a run, and the first error in making them.
 type request struct {
 	dir, scratch string
-	flags        []string
+	// files are the flags that grant side files.
+	flags, files []string
 	err          error
 }
 
@@ -92,6 +94,11 @@ func Dir(dir string) Option { return Option{func(r *request) { r.dir = dir }} }
 // Flags adds flags of wasmudf run, as in Flags("--group-by", "user", "--on-error", "null").
 func Flags(flags ...string) Option {
 	return Option{func(r *request) { r.flags = append(r.flags, flags...) }}
+}
+
+// File lets the guest read the file or folder at path under a name.
+func File(name, path string) Option {
+	return Option{func(r *request) { r.files = append(r.files, "--file="+name+"="+path) }}
 }
 
 // Right gives the second input of a cogroup.

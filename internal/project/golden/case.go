@@ -193,7 +193,7 @@ func (c *Case) checkRun(r *run, soFar []*run) error {
 	}
 	used := []string{r.input}
 	for _, f := range r.flags {
-		name, ok := f.file()
+		_, name, ok := f.file()
 		if !ok {
 			continue
 		}
@@ -204,11 +204,14 @@ func (c *Case) checkRun(r *run, soFar []*run) error {
 	}
 	for _, s := range r.files {
 		if !slices.Contains(used, s.name) {
-			return c.errorf(s.line, `nothing reads %s: the result is "-- expected --", and other files are for --right and --initial-state`, s.name)
+			return c.errorf(s.line, `nothing reads %s: the result is "-- expected --", and other files are for --right, --initial-state and --file`, s.name)
 		}
 	}
 	return nil
 }
+
+// GrantsFiles reports whether the case gives the guest side files, without which it may not start.
+func (c *Case) GrantsFiles() bool { return c.runs[len(c.runs)-1].has("--file") }
 
 func (r *run) has(flagName string) bool {
 	return slices.ContainsFunc(r.flags, func(f flag) bool { return f.name == flagName })

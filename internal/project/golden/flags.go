@@ -3,6 +3,7 @@ package golden
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,12 +23,19 @@ type flag struct {
 // arg spells a flag as one argument, so that it cannot take the next for its value.
 func (f flag) arg() string { return strings.Join(append([]string{f.name}, f.values...), "=") }
 
-// file returns the file that the flag names, if it is such a flag.
-func (f flag) file() (name string, ok bool) {
-	if len(f.values) == 0 || f.name != "--right" && f.name != "--initial-state" {
-		return "", false
+// file returns the file that the flag names, if it is such a flag, and what its value has before that.
+func (f flag) file() (before, name string, ok bool) {
+	switch {
+	case len(f.values) == 0:
+		return "", "", false
+	case f.name == "--file":
+		granted, name, named := strings.Cut(f.values[0], "=")
+		if !named {
+			granted, name = filepath.Base(granted), granted
+		}
+		return granted + "=", name, true
 	}
-	return f.values[0], true
+	return "", f.values[0], f.name == "--right" || f.name == "--initial-state"
 }
 
 func parseFlags(text string, line int) (flags []flag, err error) {

@@ -162,8 +162,8 @@ func (r *run) args(v variant, locate func(string) string) []string {
 		args = append(args, "--function="+call)
 	}
 	for _, f := range r.flags {
-		if name, ok := f.file(); ok {
-			f.values = []string{locate(name)}
+		if before, name, ok := f.file(); ok {
+			f.values = []string{before + locate(name)}
 		}
 		args = append(args, f.arg())
 	}

@@ -1,5 +1,5 @@
-// Package wasi is the least of WASI preview 1 that language runtimes need: output, clocks,
-// randomness and sleep. A guest has no arguments, environment, files or sockets.
+// Package wasi is the least of WASI preview 1 that language runtimes need: output, clocks, randomness,
+// sleep, and a snapshot of files to read. A guest has no arguments, environment or sockets.
 package wasi
 
 import (
@@ -19,6 +19,9 @@ type System interface {
 	// Random fills p, which is never long.
 	Random(p []byte) error
 	Sleep(d time.Duration) error
+	// Check comes between the steps of long work.
+	Check() error
+	Descriptors() *Descriptors
 }
 
 // The descriptors that a guest can write to.
@@ -46,7 +49,16 @@ const (
 	badFile     errno = 8
 	badAddress  errno = 21
 	invalid     errno = 28
+	isFolder    errno = 31
+	linkLoop    errno = 32
+	tooManyOpen errno = 33
+	nameTooLong errno = 37
+	noEntry     errno = 44
 	unsupported errno = 52
+	notFolder   errno = 54
+	notSocket   errno = 57
+	readOnly    errno = 69
+	notCapable  errno = 76
 )
 
 // A guest can't be stopped inside a call, so each call does a bounded amount of work.
@@ -80,15 +92,35 @@ func (m memory) put(ptr, size, v uint64) errno {
 	return success
 }
 
-func answer(code errno) func(System, memory, []uint64) (errno, error) {
-	return func(System, memory, []uint64) (errno, error) { return code, nil }
+// putWords stores 64-bit values one after another.
+func (m memory) putWords(ptr uint64, values ...uint64) errno {
+	to, ok := m.at(ptr, 8*uint64(len(values)))
+	if !ok {
+		return badAddress
+	}
+	for i, v := range values {
+		le.PutUint64(to[8*i:], v)
+	}
+	return success
 }
 
-func noFile(_ System, _ memory, args []uint64) (errno, error) {
-	if uint32(args[0]) <= Stderr {
-		return unsupported, nil
+// eachVector visits the buffers of a list of pointers and lengths.
+func (m memory) eachVector(ptr, count uint64, visit func([]byte)) errno {
+	vectors, ok := m.at(ptr, 8*uint64(min(uint32(count), maxVectors)))
+	for ; ok && len(vectors) > 0; vectors = vectors[8:] {
+		var p []byte
+		if p, ok = m.at(uint64(le.Uint32(vectors)), uint64(le.Uint32(vectors[4:]))); ok {
+			visit(p)
+		}
 	}
-	return badFile, nil
+	if !ok {
+		return badAddress
+	}
+	return success
+}
+
+func answer(code errno) function {
+	return func(System, memory, []uint64) (errno, error) { return code, nil }
 }
 
 func emptySizes(_ System, mem memory, args []uint64) (errno, error) {
@@ -97,43 +129,20 @@ func emptySizes(_ System, mem memory, args []uint64) (errno, error) {
 
 func exit(_ System, _ memory, args []uint64) (errno, error) { return success, Exit(args[0]) }
 
-func fdStat(_ System, mem memory, args []uint64) (errno, error) {
-	const characterDevice, rightToWrite = 2, 1 << 6
-	fd := uint32(args[0])
-	if fd > Stderr {
-		return badFile, nil
-	}
-	stat, ok := mem.at(args[1], 24)
-	if !ok {
-		return badAddress, nil
-	}
-	clear(stat)
-	stat[0] = characterDevice
-	if fd >= Stdout {
-		le.PutUint64(stat[8:], rightToWrite)
-	}
-	return success, nil
-}
-
 // fdWrite may write less than it is given, as write(2) may.
 func fdWrite(sys System, mem memory, args []uint64) (errno, error) {
 	fd := uint32(args[0])
 	if fd != Stdout && fd != Stderr {
 		return badFile, nil
 	}
-	vectors, ok := mem.at(args[1], 8*uint64(min(uint32(args[2]), maxVectors)))
-	if !ok {
-		return badAddress, nil
-	}
 	written := 0
-	for ; len(vectors) > 0; vectors = vectors[8:] {
-		p, ok := mem.at(uint64(le.Uint32(vectors)), uint64(le.Uint32(vectors[4:])))
-		if !ok {
-			return badAddress, nil
-		}
+	code := mem.eachVector(args[1], args[2], func(p []byte) {
 		p = p[:min(len(p), maxChunk-written)]
 		sys.Write(fd, p)
 		written += len(p)
+	})
+	if code != success {
+		return code, nil
 	}
 	return mem.put(args[3], 4, uint64(written)), nil
 }

@@ -9,6 +9,7 @@ import (
 type fakeSystem struct {
 	written int
 	slept   time.Duration
+	open    Descriptors
 }
 
 func (s *fakeSystem) Write(_ uint32, p []byte)    { s.written += len(p) }
@@ -16,6 +17,9 @@ func (s *fakeSystem) Now() time.Time              { return time.Unix(0, 1000) }
 func (s *fakeSystem) Uptime() time.Duration       { return 0 }
 func (s *fakeSystem) Random([]byte) error         { return nil }
 func (s *fakeSystem) Sleep(d time.Duration) error { s.slept += d; return nil }
+
+func (s *fakeSystem) Check() error              { return nil }
+func (s *fakeSystem) Descriptors() *Descriptors { return &s.open }
 
 func call(t *testing.T, sys System, mem []byte, name string, args ...uint64) errno {
 	t.Helper()
