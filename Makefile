@@ -6,7 +6,7 @@ VENV = python/.venvs/spark-$(SPARK)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 RUST_API = WASMUDF_RUST_TARGET=$(CURDIR)/guests/rust/target go test -count=1 ./internal/dev/api -run Rust
 
-.PHONY: api build dist header test test-long test-race test-rust test-flight python-env test-python test-release fuzz lint bench bench-spark
+.PHONY: api build dist header test test-long test-race test-rust test-libraries test-flight python-env test-python test-release fuzz lint bench bench-spark
 
 build:
 	go build -o wasmudf ./cmd/wasmudf
@@ -41,6 +41,10 @@ test-rust:
 	$(MAKE) -C guests/rust check
 	$(RUST_API)
 	set -e; for example in examples/rust-*; do go run ./cmd/wasmudf test --thorough $$example; done
+
+# Guests that use published Go modules and crates, which it downloads.
+test-libraries:
+	set -e; for guest in guests/libraries/*/; do go run ./cmd/wasmudf test $$guest; done
 
 # Needs pyarrow and pytest.
 test-flight:
