@@ -88,7 +88,7 @@ bench:
 	$(PYTHON) bench/run.py
 	$(PYTHON) bench/report.py --chart docs/performance.svg > bench/out/tables.md
 	go test ./bench -run '^$$' -bench 'GCD|ValueState|Stop|Collector|Noisy|Tenants' -benchtime 5x
-	go test ./bench -run '^$$' -bench 'OneHuge|Merge|Unsorted|ManyFiles|TenMillion|Cycles' -benchtime 1x -timeout 30m
+	go test ./bench -run '^$$' -bench 'OneHuge|Merge|SideFile|Unsorted|ManyFiles|TenMillion|Cycles' -benchtime 1x -timeout 30m
 
 bench-spark: $(VENV)/ready
 	$(VENV)/bin/pip install --quiet --editable python

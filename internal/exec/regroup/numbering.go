@@ -47,7 +47,7 @@ func (n *numbering) release() {
 // clear starts again from 0.
 func (n *numbering) clear() {
 	for _, c := range n.columns {
-		c.table.clear()
+		c.clear()
 		clear(c.entries)
 	}
 	for _, t := range n.pairs {
