@@ -35,7 +35,7 @@ def guest(language: str) -> Path:
 @cache
 def arrow_udf() -> tuple[Path, Path]:
     """The peer's host program and its guest."""
-    target, wasm = PEER / "target", "wasm32-unknown-unknown"
+    target, wasm = PEER / "target", "wasm32-wasip1"
     cargo = ["cargo", "build", "--quiet", "--release", "--target-dir", str(target), "--package"]
     subprocess.run([*cargo, "arrow-udf-guest", "--target", wasm], cwd=PEER, check=True)
     subprocess.run([*cargo, "arrow-udf-host"], cwd=PEER, check=True)

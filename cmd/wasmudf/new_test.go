@@ -62,7 +62,7 @@ func TestNewProjectsWork(t *testing.T) {
 
 func TestMissingToolchains(t *testing.T) {
 	t.Parallel()
-	for language, want := range map[string]string{"go": "https://go.dev/dl", "rust": "rustup target add wasm32-unknown-unknown", "c": "apt install clang lld"} {
+	for language, want := range map[string]string{"go": "https://go.dev/dl", "rust": "rustup target add wasm32-wasip1", "c": "apt install clang lld"} {
 		dir := filepath.Join(t.TempDir(), "udfs")
 		for status, args := range map[int][]string{0: {"new", dir + "2", "--lang", language}, exitInput: {"build", dir}} {
 			if status != 0 {

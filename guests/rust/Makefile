@@ -1,7 +1,7 @@
-# Needs cargo with rustfmt, clippy and the target wasm32-unknown-unknown, Go, and a crate registry.
+# Needs cargo with rustfmt, clippy and the target wasm32-wasip1, Go, and a crate registry.
 
 # In release mode, to share procedural macros with the builds of guests.
-WASM = --release --target wasm32-unknown-unknown
+WASM = --release --target wasm32-wasip1
 GUESTS = ../conformance/rust $(wildcard ../../examples/rust-*)
 DENY = -- -D warnings
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -73,21 +74,34 @@ func declaresFunction(text []byte) bool {
 	return bytes.Contains(text, []byte("wasmudf_manifest"))
 }
 
-// Clang returns the first clang that can compile and link WebAssembly. Apple's cannot, and
-// Debian puts a version in the name.
-func Clang(ctx context.Context) (string, error) {
-	names := []string{"clang"}
+// llvmNames lists what an LLVM tool may be called: Debian puts a version in the name.
+func llvmNames(tool string) []string {
+	names := []string{tool}
 	for version := 30; version >= 14; version-- {
-		names = append(names, fmt.Sprint("clang-", version))
+		names = append(names, fmt.Sprint(tool, "-", version))
 	}
+	return names
+}
+
+// clangs yields those that can compile WebAssembly. Apple's cannot.
+func clangs(ctx context.Context) iter.Seq[string] {
+	names := llvmNames("clang")
 	if chosen := os.Getenv("WASMUDF_CLANG"); chosen != "" {
 		names = []string{chosen}
 	}
-	for _, name := range names {
-		targets, _ := output(command(ctx, "", name, "--print-targets"))
-		if !bytes.Contains(targets, []byte("wasm32")) {
-			continue
+	return func(yield func(string) bool) {
+		for _, name := range names {
+			targets, _ := output(command(ctx, "", name, "--print-targets"))
+			if bytes.Contains(targets, []byte("wasm32")) && !yield(name) {
+				return
+			}
 		}
+	}
+}
+
+// Clang returns the first clang that can compile and link WebAssembly.
+func Clang(ctx context.Context) (string, error) {
+	for name := range clangs(ctx) {
 		linker, _ := output(command(ctx, "", name, "--target=wasm32", "-print-prog-name=wasm-ld"))
 		if _, err := exec.LookPath(strings.TrimSpace(string(linker))); err == nil {
 			return name, nil

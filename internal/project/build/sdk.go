@@ -49,19 +49,18 @@ func WriteSDK(name, project string) error {
 		return nil
 	})
 	for file, content := range files {
-		path := filepath.Join(root, filepath.FromSlash(file))
-		if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, content) {
-			continue
-		}
-		if err := replaceFile(path, content); err != nil {
+		if err := updateFile(filepath.Join(root, filepath.FromSlash(file)), content); err != nil {
 			return fmt.Errorf("cannot update the project's copy of the SDK: %w", err)
 		}
 	}
 	return nil
 }
 
-// replaceFile writes a file so that no other process sees it in part.
-func replaceFile(path string, content []byte) error {
+// updateFile writes a file if it differs, so that no other process sees it in part.
+func updateFile(path string, content []byte) error {
+	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, content) {
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}

@@ -13,8 +13,7 @@ pub enum Level {
     Error = 8,
 }
 
-/// Writes a line to the host's log, or natively to standard error. `println!` goes nowhere on
-/// `wasm32-unknown-unknown`.
+/// Writes a line to the host's log, or natively to standard error. Unlike `println!`, it has a level.
 pub fn log(level: Level, line: &str) {
     if cfg!(target_arch = "wasm32") {
         // SAFETY: the host only reads the line, during the call.

@@ -101,7 +101,7 @@ fn mistakes_say_what_to_change() {
         NEAR_MISSES.iter().map(|(right, wrong, advice)| (MERGEABLE.replace(right, &format!("\n{wrong}")), advice));
     for (source, advice) in mistakes.chain(near_misses) {
         fs::write(dir.join("src/lib.rs"), format!("#![allow(unused)] use wasmudf::*; {source}")).unwrap();
-        let arguments = "build --quiet --offline --color never --target wasm32-unknown-unknown --target-dir target";
+        let arguments = "build --quiet --offline --color never --target wasm32-wasip1 --target-dir target";
         let build = Command::new(env!("CARGO")).args(arguments.split(' ')).current_dir(&dir).output().unwrap();
         let errors = String::from_utf8_lossy(&build.stderr);
         let first = errors.split("\nerror").next().unwrap();
