@@ -3,6 +3,7 @@
 # In release mode, to share procedural macros with the builds of guests.
 WASM = --release --target wasm32-wasip1
 GUESTS = ../conformance/rust $(wildcard ../../examples/rust-*)
+LIBRARIES = ../libraries/rust
 DENY = -- -D warnings
 
 # One folder for every crate, so that each dependency is built once.
@@ -14,7 +15,7 @@ check: format lint test
 
 format:
 	cargo fmt --all --check
-	set -e; for guest in $(GUESTS); do cargo fmt --check --manifest-path $$guest/Cargo.toml; done
+	set -e; for guest in $(GUESTS) $(LIBRARIES); do cargo fmt --check --manifest-path $$guest/Cargo.toml; done
 
 # The crate shapes turns the feature arrow on, and includes the project template.
 lint:

@@ -5,6 +5,7 @@ mod batches;
 mod failures;
 mod mergeable;
 mod stateful;
+mod system;
 #[path = "../../template/src/lib.rs"]
 mod template;
 mod values;

@@ -16,6 +16,7 @@ struct Binding {
 }
 
 thread_local! {
+    static STARTED: Cell<bool> = const { Cell::new(false) };
     static FUNCTIONS: RefCell<Vec<fn() -> Function>> = const { RefCell::new(Vec::new()) };
     /// A handle is an index.
     static BINDINGS: RefCell<Vec<Option<Binding>>> = const { RefCell::new(Vec::new()) };
@@ -50,27 +51,33 @@ fn on_panic(panic: &PanicHookInfo) {
     fail(abi::KIND_PANIC, &format!("panic: {}{at}", text.unwrap_or("a value that is not text")));
 }
 
-#[cfg_attr(target_arch = "wasm32", unsafe(no_mangle))]
-extern "C" fn _initialize() {
+/// Runs before an instance's first work. It cannot be the export `_initialize`, because Rust 1.100 and
+/// later link one of their own, which runs the constructors.
+fn start() {
+    if STARTED.replace(true) {
+        return;
+    }
     std::panic::set_hook(Box::new(on_panic));
     #[cfg(target_arch = "wasm32")]
-    {
+    if FUNCTIONS.with_borrow(Vec::is_empty) {
         unsafe extern "C" {
             fn __wasm_call_ctors();
         }
-        // SAFETY: the linker writes it, and as it is called here, calls it nowhere else.
+        // SAFETY: the linker writes it, and as it is called here, does not call it around each export.
         unsafe { __wasm_call_ctors() }
     }
 }
 
 #[cfg_attr(target_arch = "wasm32", unsafe(no_mangle))]
 extern "C" fn wasmudf_manifest() -> *const Bytes {
+    start();
     let json = FUNCTIONS.with_borrow(|functions| manifest(functions.iter().map(|function| function())));
     reply(Bytes { ptr: json.as_ptr(), len: json.len() }, json)
 }
 
 #[cfg_attr(target_arch = "wasm32", unsafe(no_mangle))]
 extern "C" fn wasmudf_bind() -> *const BindReply {
+    start();
     set_place(abi::NO_PLACE);
     let request = Request::read();
     let function = FUNCTIONS.with_borrow(|functions| functions[request.raw().function as usize]);

@@ -5,7 +5,6 @@ use wasmudf::{Column, export};
 #[link(wasm_import_module = "wasi_snapshot_preview1")]
 unsafe extern "C" {
     fn random_get(at: *mut i64, len: usize) -> i32;
-    fn clock_time_get(id: i32, precision: i64, time: *mut i64) -> i32;
 }
 
 fn draw() -> i64 {
@@ -17,7 +16,8 @@ fn draw() -> i64 {
 #[export]
 fn plain(text: &str) -> String {
     let words: HashMap<_, _> = text.split(' ').zip(0..).collect();
-    format!("{:?}", words["a"])
+    println!("{words:?}");
+    format!("{:?} {:?}", words["a"], std::fs::read_to_string(text))
 }
 
 #[export]
@@ -26,9 +26,8 @@ fn noise(n: i64) -> i64 {
 }
 
 #[export(name = "clock")]
-fn now(mut n: i64) -> i64 {
-    unsafe { clock_time_get(0, 1, &mut n) };
-    n
+fn now(n: i64) -> i64 {
+    n + std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() as i64
 }
 
 #[export]
