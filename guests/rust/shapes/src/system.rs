@@ -27,11 +27,15 @@ fn tail(path: &str, bytes: i64) -> io::Result<String> {
 }
 
 #[export]
+fn can_spawn(n: i64) -> bool {
+    std::thread::Builder::new().spawn(move || n).is_ok()
+}
+
+#[export]
 fn refusal(act: &str) -> Option<String> {
     let error = match act {
         "write" => fs::write("new.csv", "").err(),
         "missing" => fs::read("missing.csv").err(),
-        "thread" => std::thread::Builder::new().spawn(|| ()).err(),
         "socket" => std::net::TcpListener::bind("127.0.0.1:0").err(),
         _ => None,
     };
