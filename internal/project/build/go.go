@@ -57,8 +57,7 @@ func goGuest(ctx context.Context, dir string) ([]byte, error) {
 		if generated, err = gogen.Generate(source); err != nil {
 			return nil, err
 		}
-		target, files := addedFiles(guest, generated)
-		return linkGo(ctx, dir, target, files)
+		return linkWithZones(ctx, dir, guest, generated)
 	})
 }
 
@@ -103,7 +102,7 @@ func loadGo(ctx context.Context, dir string) (guest, glue *packages.Package, err
 		return guest, glue, nil
 	}
 	// The go command words it best.
-	if err := runGo(ctx, dir, "build", ".", gogen.GluePath); err != nil {
+	if _, err := runGo(ctx, dir, "build", ".", gogen.GluePath); err != nil {
 		return nil, nil, err
 	}
 	errs := []error{fmt.Errorf("can't load %s as a package of a Go module", dir), loadErr}
@@ -116,7 +115,7 @@ func loadGo(ctx context.Context, dir string) (guest, glue *packages.Package, err
 }
 
 // linkGo builds target as if dir also held files.
-func linkGo(ctx context.Context, dir, target string, files map[string]string) ([]byte, error) {
+func linkGo(ctx context.Context, dir, target string, files map[string]string, flags ...string) ([]byte, error) {
 	scratch, err := os.MkdirTemp("", "wasmudf-build-")
 	if err != nil {
 		return nil, err
@@ -139,18 +138,18 @@ func linkGo(ctx context.Context, dir, target string, files map[string]string) ([
 	if err := os.WriteFile(overlayFile, overlay, 0o600); err != nil {
 		return nil, err
 	}
-	if err := runGo(ctx, dir, "build", "-buildmode=c-shared", "-overlay", overlayFile, "-o", module, target); err != nil {
+	flags = append(flags, "-buildmode=c-shared", "-overlay", overlayFile, "-o", module, target)
+	if _, err := runGo(ctx, dir, "build", flags...); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(module)
 }
 
-// runGo runs a go command for the guest's platform.
-func runGo(ctx context.Context, dir, verb string, args ...string) error {
+// runGo runs a go command for the guest's platform, and gives what it prints.
+func runGo(ctx context.Context, dir, verb string, args ...string) ([]byte, error) {
 	cmd := command(ctx, dir, "go", slices.Concat([]string{verb}, goFlags, args)...)
 	cmd.Env = goEnv(dir)
-	_, err := output(cmd)
-	return err
+	return output(cmd)
 }
 
 func goEnv(dir string) []string {

@@ -69,9 +69,6 @@ func (f *file) source(manifest []byte) ([]byte, error) {
 	for _, path := range f.imports {
 		fmt.Fprintf(&b, "%s %q\n", f.importName(path), path)
 	}
-	if f.needsZones {
-		b.WriteString("_ \"time/tzdata\"\n")
-	}
 	fmt.Fprintf(&b, `)
 
 func init() {

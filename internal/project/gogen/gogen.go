@@ -50,6 +50,8 @@ type Guest struct {
 	Exports []string
 	// Source is the file to add to the package.
 	Source []byte
+	// NeedsZones says that a type names a time zone, so the module must have their database.
+	NeedsZones bool
 }
 
 // Generate writes the glue for pkg. Its error lists every function that is at fault, for the author.
@@ -97,6 +99,7 @@ func Generate(pkg Package) (*Guest, error) {
 	if guest.Source, err = out.source(manifest); err != nil {
 		return nil, fmt.Errorf("wasmudf generated bad code, which is a bug: %w", err)
 	}
+	guest.NeedsZones = out.needsZones
 	return &guest, nil
 }
 

@@ -31,7 +31,7 @@ var loadSDK = sync.OnceValues(func() (sdk, error) {
 		Mode:       packages.NeedName | packages.NeedTypes,
 		Env:        append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm"),
 		BuildFlags: []string{"-trimpath"},
-	}, GluePath, udfPath, "iter", "time", "time/tzdata", "cmp", "bytes", "net/netip", "encoding/csv")
+	}, GluePath, udfPath, "iter", "time", "cmp", "bytes", "net/netip", "encoding/csv")
 	s := sdk{}
 	for _, pkg := range loaded {
 		s[pkg.PkgPath] = pkg.Types
@@ -223,8 +223,8 @@ func TestOnlyANamedZoneLinksTheDatabase(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Contains(string(guest.Source), `"time/tzdata"`); got != want {
-			t.Errorf("for %s, the import is there: %t", zone, got)
+		if guest.NeedsZones != want {
+			t.Errorf("for %s, NeedsZones is %t", zone, guest.NeedsZones)
 		}
 	}
 }

@@ -104,7 +104,7 @@ func loadZone(name string) (*time.Location, error) {
 			}
 		}
 	case name != "Local":
-		if zone, err := time.LoadLocation(name); err == nil {
+		if zone, err := namedZone(name); err == nil {
 			return zone, nil
 		}
 	}
