@@ -1,4 +1,4 @@
-package main
+package examples_test
 
 import (
 	"os"
@@ -10,17 +10,38 @@ import (
 	"github.com/wasmudf/wasmudf/internal/dev/testkit"
 )
 
-// TestReadme runs the README's commands in order, and compares what they print with what it shows.
-func TestReadme(t *testing.T) {
+func TestWithTheCommand(t *testing.T) {
+	dir := t.TempDir()
+	wasmudf := filepath.Join(dir, "wasmudf")
+	run(t, "go", "build", "-o", wasmudf, "../cmd/wasmudf")
+	t.Setenv("WASMUDF", wasmudf)
+	t.Setenv("WASMUDF_CACHE", filepath.Join(dir, "cache"))
+
+	t.Run("visits", func(t *testing.T) {
+		t.Chdir("visits")
+		followReadme(t, wasmudf)
+	})
+	t.Run("enrich", func(t *testing.T) {
+		t.Chdir("enrich")
+		followReadme(t, wasmudf)
+		run(t, wasmudf, "test")
+		// It is a module of its own, which ./... does not reach.
+		run(t, "go", "test", "-count=1")
+	})
+}
+
+func run(t *testing.T, name string, args ...string) {
+	t.Helper()
+	if out, err := exec.CommandContext(t.Context(), name, args...).CombinedOutput(); err != nil {
+		t.Fatalf("%s %s: %v\n%s", name, args[0], err, out)
+	}
+}
+
+// followReadme runs the README's commands in order, and compares what they print with what it shows.
+func followReadme(t *testing.T, wasmudf string) {
 	readme, err := os.ReadFile("README.md")
 	testkit.Must(t, err)
 	dir := t.TempDir()
-	wasmudf := filepath.Join(dir, "wasmudf")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", wasmudf, "../../cmd/wasmudf").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	t.Setenv("WASMUDF_CACHE", filepath.Join(dir, "cache"))
-
 	steps := strings.Split(string(readme), "\n$ wasmudf ")[1:]
 	if len(steps) == 0 {
 		t.Fatal("the README has no commands")
