@@ -21,7 +21,7 @@ func TestGoGuideCompiles(t *testing.T) {
 			source := block[1]
 			if !strings.HasPrefix(source, "package ") {
 				header := "package udfs\n"
-				for _, pkg := range []string{"errors", "fmt", "iter", "slices", "strings", "time", "github.com/wasmudf/wasmudf/guests/go/udf"} {
+				for _, pkg := range []string{"errors", "fmt", "iter", "os", "slices", "strings", "sync", "time", "github.com/wasmudf/wasmudf/guests/go/udf"} {
 					if regexp.MustCompile(`\b` + path.Base(pkg) + `\.[A-Z]`).MatchString(source) {
 						header += fmt.Sprintf("import %q\n", pkg)
 					}
