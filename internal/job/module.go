@@ -31,6 +31,8 @@ type Sandbox struct {
 	Memory  Size      `json:"memory"`
 	Timeout Timeout   `json:"timeout"`
 	Files   SideFiles `json:"files"`
+	// FS, if set, stands in for Files.
+	FS fs.FS `json:"-"`
 	// Profile, if set, gets samples of the guests, which then run on wazero.
 	Profile *Profile `json:"-"`
 
@@ -63,9 +65,11 @@ func (s Sandbox) Load(ctx context.Context, name string, wasm []byte, log io.Writ
 	if err := s.check(); err != nil {
 		return nil, err
 	}
-	files, err := s.Files.mount()
-	if err != nil {
-		return nil, err
+	if s.FS == nil {
+		var err error
+		if s.FS, err = s.Files.Mount(); err != nil {
+			return nil, err
+		}
 	}
 	start := time.Now()
 	config := runtime.Config{CacheDir: cache.UserDir(), Logger: slog.New(newLogHandler(log))}
@@ -85,7 +89,7 @@ func (s Sandbox) Load(ctx context.Context, name string, wasm []byte, log io.Writ
 	m := &Module{Close: func() { _ = rt.Close() }}
 	tenant, err := rt.Tenant(tenantName, s.limits())
 	if err == nil {
-		m.Module, err = tenant.Load(ctx, wasm, runtime.WithFiles(files))
+		m.Module, err = tenant.Load(ctx, wasm, runtime.WithFiles(s.FS))
 	}
 	if err != nil {
 		m.Close()

@@ -34,8 +34,8 @@ func (s *SideFiles) Set(text string) error {
 	return nil
 }
 
-// mount joins the files into one tree. It is nil if there are none.
-func (s SideFiles) mount() (fs.FS, error) {
+// Mount joins the files into one tree. It is nil if there are none.
+func (s SideFiles) Mount() (fs.FS, error) {
 	if len(s) == 0 {
 		return nil, nil
 	}

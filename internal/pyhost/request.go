@@ -21,6 +21,8 @@ type request struct {
 	Options map[string]json.RawMessage `json:"options"`
 	// Name is the module's.
 	Name string `json:"name"`
+	// Snapshot is the descriptor of the module's side files, or 0. With the option "files", it is yet to be written.
+	Snapshot uintptr `json:"snapshot"`
 	// Streams are those that come with a job.
 	Streams []int `json:"streams"`
 	// Paths stand in the place of some streams, by their numbers.
@@ -46,10 +48,14 @@ func (r *request) readOptions(into any) error {
 			err = errors.New("it must not be empty")
 		}
 		if err != nil {
-			return fault.Errorf(fault.ErrUsage, "%s%.200s: %v", job.Keywords.Option(name), r.Options[name], err)
+			return r.badOption(name, err)
 		}
 	}
 	return nil
+}
+
+func (r *request) badOption(name string, err error) error {
+	return fault.Errorf(fault.ErrUsage, "%s%.200s: %v", job.Keywords.Option(name), r.Options[name], err)
 }
 
 // spec describes the job, whose inputs are pulled from the client until ctx ends.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/wasmudf/wasmudf/internal/format/ipc"
@@ -78,6 +79,13 @@ func (s *server) handle(ctx context.Context, x *exchange) (reply any, err error)
 	if s.module != nil {
 		return s.run(ctx, x, &r)
 	}
+	if s.module, err = s.load(ctx, x, &r); err != nil {
+		return nil, err
+	}
+	return s.describe(x)
+}
+
+func (s *server) load(ctx context.Context, x *exchange, r *request) (*job.Module, error) {
 	sandbox := job.Sandbox{Naming: job.Keywords}
 	if err := r.readOptions(&sandbox); err != nil {
 		return nil, err
@@ -86,10 +94,14 @@ func (s *server) handle(ctx context.Context, x *exchange) (reply any, err error)
 	if err != nil {
 		return nil, err
 	}
-	if s.module, err = sandbox.Load(ctx, r.Name, wasm, s.log); err != nil {
-		return nil, err
+	if r.Snapshot != 0 {
+		snapshot := os.NewFile(r.Snapshot, "the snapshot")
+		defer func() { _ = snapshot.Close() }()
+		if sandbox.FS, err = r.sideFiles(sandbox.Files, snapshot); err != nil {
+			return nil, err
+		}
 	}
-	return s.describe(x)
+	return sandbox.Load(ctx, r.Name, wasm, s.log)
 }
 
 // describe sends, for each function, the types of its result, its three kinds of row, its parameters and

@@ -1,9 +1,14 @@
 """Spark sessions on loopback. A process can have only one kind, so the others run this as a program."""
 
 import contextlib
+import random
+import shutil
 import sys
 from pathlib import Path
+from unittest import mock
 
+from pyspark import cloudpickle
+from pyspark.cloudpickle import CloudPickler
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as f
 
@@ -45,7 +50,33 @@ def one_batch(df, checkpoint, output):
     writer.format("parquet").start(str(output)).awaitTermination()
 
 
-def job_of_each_kind(master, wasm, folder):
+def jobs_with_side_files(spark, odd_wasm, folder):
+    data = folder / "side"
+    data.mkdir()
+    (data / "large").write_bytes(random.Random(1).randbytes(30 << 20))
+    (data / "word").write_text("one")
+    one = wasmudf.spark.load(spark, odd_wasm, files={".": data})
+    (data / "word").write_text("two")
+    two = wasmudf.spark.load(spark, odd_wasm, files={".": data})
+    shutil.rmtree(data)
+
+    with mock.patch.object(CloudPickler, "dump", autospec=True, side_effect=CloudPickler.dump) as dump:
+        spark.range(2, numPartitions=2).selectExpr("'word' name").write.parquet(str(folder / "names"))
+        df = spark.read.parquet(str(folder / "names"))
+        assert df.select(one.read("name"), two.read("name")).collect() == [("one", "two")] * 2
+        assert two.apply(df, "read_group()", group_by="name").collect() == [("two",)]
+        one.register("read", "read_group", prefix="one_")
+        query = "select text, one_read('word') from one_read_group(table({df}) partition by name)"
+        assert spark.sql(query, df=df).collect() == [("one", "one")]
+        stream = spark.readStream.schema(df.schema).parquet(str(folder / "names"))
+        one_batch(two.apply(stream, "read_stream()", group_by="name"), folder / "progress", folder / "texts")
+        assert spark.read.parquet(str(folder / "texts")).collect() == [("two",)]
+    sizes = [len(cloudpickle.dumps(call.args[1])) for call in dump.call_args_list]
+    assert len(sizes) >= 6
+    assert max(sizes) < 100_000
+
+
+def job_of_each_kind(master, wasm, odd_wasm, folder):
     spark = start(master, folder)
     assert ("connect" in type(spark).__module__) == (master == "connect")
     m = wasmudf.spark.load(spark, wasm)
@@ -78,10 +109,11 @@ def job_of_each_kind(master, wasm, folder):
         one_batch(counts, folder / "checkpoint", folder / "out")
     assert sorted(spark.read.parquet(str(folder / "out")).collect()) == [("ada", 1), ("ada", 2)]
 
+    jobs_with_side_files(spark, odd_wasm, folder)
     if master.startswith("local-cluster"):
         assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3  # with the driver
     spark.stop()
 
 
 if __name__ == "__main__":
-    job_of_each_kind(sys.argv[1], Path(sys.argv[2]), Path.cwd())
+    job_of_each_kind(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), Path.cwd())

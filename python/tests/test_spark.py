@@ -298,7 +298,7 @@ def test_spark_holds_the_state_and_frees_it(spark, m, tmp_path):
 
 
 @pytest.mark.parametrize("master", ["local-cluster[2,1,1024]", "connect"])
-def test_other_deployments(master, conformance_wasm, tmp_path):
+def test_other_deployments(master, conformance_wasm, odd_wasm, tmp_path):
     wasm = shutil.copy(conformance_wasm, tmp_path)
     # Executors' work folders go under SPARK_HOME, so that is a folder of links.
     home = tmp_path / "home"
@@ -308,4 +308,5 @@ def test_other_deployments(master, conformance_wasm, tmp_path):
     (home / "RELEASE").touch()
     environment = os.environ | {"SPARK_HOME": str(home), "SPARK_SCALA_VERSION": "2.13"}
     program = Path(__file__).with_name("sessions.py")
-    subprocess.run([sys.executable, program, master, wasm], cwd=tmp_path, env=environment, check=True, timeout=600)
+    command = [sys.executable, program, master, wasm, odd_wasm]
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=600)

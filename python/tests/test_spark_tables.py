@@ -69,7 +69,7 @@ def test_small_groups_share_a_run(m, monkeypatch):
     """It stands in for Spark, as a worker's runs cannot be counted from here."""
     runs, start = [], Evaluator.start
     monkeypatch.setattr(Evaluator, "start", lambda *args: runs.append(args) or start(*args))
-    call = Evaluator(m._module._parcel, SessionZone(m._spark), m.functions["center"], "fail")
+    call = Evaluator(m._parcel, SessionZone(m._spark), m.functions["center"], "fail")
     partition, got = partitions_udtf(call).func, []
     batch = pa.record_batch({"id": range(1000), "v": [1.0] * 1000})
     for i in range(1000):

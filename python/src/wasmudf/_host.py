@@ -11,7 +11,7 @@ import os
 import struct
 import subprocess
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -33,13 +33,14 @@ Pieces = Iterator[tuple[bytes, bool]]
 class Host:
     """One process, which serves one request at a time. It ends when its input does, even if Python is killed."""
 
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str], descriptors: Sequence[int]) -> None:
         # In a session of its own, it is spared a Ctrl-C that was meant for something else.
         self._process = subprocess.Popen(
             [PROGRAM, "serve-python"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
+            pass_fds=descriptors,
             start_new_session=True,
             env={**os.environ, **environment},
         )

@@ -17,7 +17,7 @@ import pyarrow as pa
 from ._errors import ModuleError, UsageError
 from ._function import Function
 from ._host import INITIAL, INPUT, PROGRAM, RIGHT
-from ._options import Limits, LocalOptions, job_settings, settings, without
+from ._options import LoadOptions, LocalOptions, job_settings, settings, without
 from ._parcel import Parcel
 from ._pieces import Batches, is_pandas
 from ._pool import Pool
@@ -30,12 +30,13 @@ if TYPE_CHECKING:
 Source = str | os.PathLike[str] | bytes
 
 
-def load(source: Source, **limits: Unpack[Limits]) -> Module:
+def load(source: Source, **options: Unpack[LoadOptions]) -> Module:
     """Loads a module from a .wasm file, its bytes, or a guest's folder, which is built first.
 
     `memory` limits each instance (256 MiB by default), and `timeout` the time for each batch (30 s).
+    `files` maps the names that the guest may open to files and folders, which are copied now.
     """
-    sandbox = settings(limits, Limits.__annotations__)
+    sandbox = settings(options, LoadOptions.__annotations__)
     if isinstance(source, bytes):
         return Module(Pool(source, "the module", sandbox))
     path = Path(source)
@@ -157,6 +158,7 @@ class Module:
     def close(self) -> None:
         """Stops the module's runs and frees its memory."""
         self._pool.close()
+        vars(self).pop("_parcel", None)
 
     def __enter__(self) -> Self:
         return self

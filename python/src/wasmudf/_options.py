@@ -20,10 +20,11 @@ Offset = float | Decimal | timedelta | str | None
 """A distance from a row's value. None is unbounded."""
 
 
-class Limits(TypedDict, total=False):
+class LoadOptions(TypedDict, total=False):
     engine: Literal["auto", "wazero", "wasmtime"]
     memory: Size
     timeout: Duration
+    files: Mapping[str, str | os.PathLike[str]]
 
 
 class Options(TypedDict, total=False):
@@ -90,6 +91,8 @@ def _setting(name: str, value: Any) -> object:
         return bool(value)
     if name in ("state", "late_rows") and value:
         return str(Path(value).absolute())  # a host stays in the folder where it started
+    if name == "files" and isinstance(value, Mapping):
+        return {os.fsdecode(key): os.fsdecode(path) for key, path in value.items()}
     return str(value) if name == "state_name" else _plain(value)
 
 

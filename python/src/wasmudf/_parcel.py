@@ -5,6 +5,7 @@ import json
 import zlib
 
 from ._pool import Pool
+from ._snapshot import Snapshot
 
 
 class Parcel:
@@ -13,7 +14,7 @@ class Parcel:
     _pool: Pool | None = None
 
     def __init__(self, pool: Pool) -> None:
-        self._content = (zlib.compress(pool.wasm, 1), pool.name, json.dumps(pool.sandbox))
+        self._content = (zlib.compress(pool.wasm, 1), pool.name, json.dumps(pool.sandbox), pool.files())
 
     def shared_pool(self) -> Pool:
         """A worker that runs task after task keeps its hosts."""
@@ -29,5 +30,5 @@ class Parcel:
 
 
 @functools.lru_cache(maxsize=8)
-def _shared_pool(packed: bytes, name: str, sandbox: str) -> Pool:
-    return Pool(zlib.decompress(packed), name, json.loads(sandbox))
+def _shared_pool(packed: bytes, name: str, sandbox: str, files: Snapshot | None) -> Pool:
+    return Pool(zlib.decompress(packed), name, json.loads(sandbox), files)

@@ -10,30 +10,41 @@ from . import _cache
 from ._errors import UsageError
 from ._function import Function, from_manifest
 from ._host import INPUT, Host
-from ._options import Settings
+from ._options import Settings, without
+from ._snapshot import Snapshot
 
 _MOST_IDLE = 8
 
 
 class Pool:
-    def __init__(self, wasm: bytes, name: str, sandbox: Settings) -> None:
-        self.wasm, self.name, self.sandbox = wasm, name, sandbox
+    def __init__(self, wasm: bytes, name: str, sandbox: Settings, files: Snapshot | None = None) -> None:
+        """Side files come as paths in `sandbox`, which only the first host reads, or else as `files`."""
+        self.wasm, self.name, self.sandbox = wasm, name, without(sandbox, "files")
+        self._files = Snapshot() if sandbox.get("files") else files
         self.digest = hashlib.sha256(wasm).hexdigest()
         self.functions: dict[str, Function] = {}
         # Only single operations of a list touch this, so threads and forks need no lock.
         self._idle: list[Host] = []
         self._all: weakref.WeakSet[Host] = weakref.WeakSet()
         self._closed = False
-        self.give_back(self._start())
+        self.give_back(self._start(sandbox))
 
-    def take(self) -> Host:
+    def files(self) -> Snapshot | None:
+        files = self._files  # first, as another thread may close the pool
+        self._check_open()
+        return files
+
+    def _check_open(self) -> None:
         if self._closed:
             raise UsageError("the module is closed")
+
+    def take(self) -> Host:
+        self._check_open()
         while True:
             try:
                 host = self._idle.pop()
             except IndexError:
-                return self._start()
+                return self._start(self.sandbox)
             if host.alive():
                 return host
             host.close()
@@ -46,17 +57,18 @@ class Pool:
             host.close()
 
     def close(self) -> None:
-        self._closed = True
+        self._closed, self._files = True, None
         for host in list(self._all):
             host.close()
 
-    def _start(self) -> Host:
-        cache = _cache.folder()
+    def _start(self, sandbox: Settings) -> Host:
+        cache, files = _cache.folder(), self.files()
+        request = {"options": sandbox, "name": self.name, "snapshot": files.descriptor if files else 0}
         engine = str(self.sandbox.get("engine", ""))
         with _cache.first_load(cache, self.digest + (engine if engine.isalpha() else "")):
-            host = Host({"WASMUDF_CACHE": str(cache)} if cache else {})
+            host = Host({"WASMUDF_CACHE": str(cache)} if cache else {}, [files.descriptor] if files else [])
             try:
-                host.request({"options": self.sandbox, "name": self.name}, {INPUT: iter([(self.wasm, True)])})
+                host.request(request, {INPUT: iter([(self.wasm, True)])})
                 types = pa.ipc.open_stream(host.answer()[1]).schema.types
                 entries = json.loads(host.answer()[1])["functions"] or []
             except BaseException:

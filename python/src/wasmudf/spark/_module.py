@@ -12,13 +12,14 @@ from .. import _module as local
 from .._errors import UsageError
 from .._function import Function
 from .._host import INITIAL, INPUT, RIGHT
-from .._options import Limits, Options, job_settings
+from .._options import LoadOptions, Options, job_settings
 from ._batch import apply_batch
 from ._columns import arrow_udf, column, gives_values
 from ._evaluator import Evaluator
 from ._late import report_late_rows
 from ._layout import lay_out
 from ._partitions import partitions_udtf
+from ._shipping import ship
 from ._streaming import apply_streaming
 from ._tables import rows_udf, table_udtf
 from ._zones import SessionZone
@@ -27,9 +28,12 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def load(spark: SparkSession, source: local.Source, **limits: Unpack[Limits]) -> SparkModule:
-    """Loads a module as `wasmudf.load` does. It travels to the executors with each job that uses it."""
-    return SparkModule(spark, local.load(source, **limits))
+def load(spark: SparkSession, source: local.Source, **options: Unpack[LoadOptions]) -> SparkModule:
+    """Loads a module as `wasmudf.load` does. It travels to the executors with each job that uses it.
+
+    One with `files` goes to each executor only once.
+    """
+    return SparkModule(spark, local.load(source, **options))
 
 
 class SparkModule:
@@ -40,6 +44,7 @@ class SparkModule:
 
     def __init__(self, spark: SparkSession, module: local.Module) -> None:
         self._spark, self._module = spark, module
+        self._parcel = ship(spark, module._parcel) if module._pool.files() else module._parcel
 
     @property
     def functions(self) -> Mapping[str, Function]:
@@ -49,7 +54,7 @@ class SparkModule:
         function = self.functions[name]
 
         def call(*args: object, **keywords: object) -> Column:
-            return column(self._module._parcel, SessionZone(self._spark), function, args, keywords)
+            return column(self._parcel, SessionZone(self._spark), function, args, keywords)
 
         call.__name__, call.__doc__ = name, f"{function.signature}\n\n{function.doc}"
         return call
@@ -86,7 +91,7 @@ class SparkModule:
             options["processing_time"] = datetime.now().astimezone()  # the same for every task
         # Spark already runs a task on each core.
         settings = job_settings(calls, {"workers": 1, **options}, Options.__annotations__)
-        layout = lay_out(self._module._pool, self._module._parcel, SessionZone(df.sparkSession), settings, frames)
+        layout = lay_out(self._module._pool, self._parcel, SessionZone(df.sparkSession), settings, frames)
         if not (df.isStreaming and layout.job.function._traits.stateful):
             return layout.output.restore(apply_batch(layout))
         result = layout.output.restore(apply_streaming(layout, output_mode))
@@ -107,7 +112,7 @@ class SparkModule:
         chosen = functions or [name for name, function in self.functions.items() if not _unfit_for_sql(function)]
         zone = SessionZone(self._spark)
         for name in chosen:
-            call = Evaluator(self._module._parcel, zone, self.functions[name], on_error)
+            call = Evaluator(self._parcel, zone, self.functions[name], on_error)
             if gives_values(call.function):
                 self._spark.udf.register(prefix + name, arrow_udf(call))
             elif call.function._traits.takes_rows:

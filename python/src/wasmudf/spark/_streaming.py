@@ -23,13 +23,13 @@ from .._host import INITIAL, INPUT
 from .._options import Settings, without
 from .._pieces import Batches
 from .._run import Run
-from ._broadcast import broadcast
 from ._convert import conform, needs_zone
 from ._inputs import Input, Source, place
 from ._job import Job
 from ._keys import Key
 from ._layout import Layout
 from ._pack import with_key
+from ._shipping import for_stream
 from ._times import INSTANT
 from ._types import holds
 
@@ -60,7 +60,7 @@ def apply_streaming(layout: Layout, output_mode: str) -> DataFrame:
         initial = collected.groupBy(*collected.columns[:-1])
     arriving = {stream: _arriving(rows) for stream, rows in layout.inputs.items()}
     zoned = [i for i, key in enumerate(layout.keys[INPUT]) if needs_zone(key.source.arrow, key.declared)]
-    sent = dataclasses.replace(job, parcel=broadcast(df.sparkSession, job.parcel))
+    sent = dataclasses.replace(job, parcel=for_stream(df.sparkSession, job.parcel))
     processor = _Processor(sent, mode, fixed_time, arriving, zoned)
     grouped = _grouped(df, columns, layout, INPUT)
     return grouped.transformWithState(processor, layout.output.passed, output_mode, mode, initial)

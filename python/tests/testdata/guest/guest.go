@@ -8,6 +8,7 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"os"
 	"strconv"
 	"time"
 
@@ -30,6 +31,35 @@ func Misbehave(how string, n int64) int64 {
 		panic("as asked")
 	}
 	return n
+}
+
+// Read gives a side file's text.
+//
+//wasmudf:export
+func Read(name string) (string, error) {
+	text, err := os.ReadFile(name)
+	return string(text), err
+}
+
+// Text is that of a side file.
+type Text struct{ Text string }
+
+// ReadGroup reads the side file that its key names.
+//
+//wasmudf:export
+func ReadGroup(name string, _ udf.Rows[struct{}]) ([]Text, error) {
+	text, err := Read(name)
+	return []Text{{text}}, err
+}
+
+// ReadStream is ReadGroup as a stateful function.
+//
+//wasmudf:export
+type ReadStream struct{}
+
+// Rows gives the file's text once for each micro-batch.
+func (*ReadStream) Rows(_ udf.Context, name string, _ iter.Seq[struct{}]) ([]Text, error) {
+	return ReadGroup(name, nil)
 }
 
 var instance = rand.Int64()
