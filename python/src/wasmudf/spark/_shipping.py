@@ -1,5 +1,6 @@
 """How a module reaches each executor once, apart from the functions that use it."""
 
+import contextlib
 import functools
 import hashlib
 import pickle
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession
 
+from .._errors import Error
 from .._parcel import Parcel
 from .._pool import Pool
 
@@ -49,7 +51,7 @@ class _Artifact(Parcel):
 
     def __init__(self, spark: SparkSession, parcel: Parcel) -> None:
         content = pickle.dumps(parcel)
-        self._name = f"wasmudf-{hashlib.sha256(content).hexdigest()}"
+        self._name = _name_of(content)
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, self._name)
             file.write_bytes(content)
@@ -65,11 +67,21 @@ class _Artifact(Parcel):
 @functools.lru_cache(maxsize=8)
 def _received(reference: bytes | str) -> Parcel:
     """Reads a broadcast or an artifact, once for all of a worker's tasks."""
+    parcel: Parcel = pickle.loads(reference).value if isinstance(reference, bytes) else pickle.loads(_read(reference))
+    return parcel
+
+
+def _read(artifact: str) -> bytes:
     from pyspark.core.files import SparkFiles  # a client of Spark Connect may lack it
 
-    parcel: Parcel
-    if isinstance(reference, bytes):
-        parcel = pickle.loads(reference).value
-    else:
-        parcel = pickle.loads(Path(SparkFiles.get(reference)).read_bytes())
-    return parcel
+    root = Path(SparkFiles.getRootDirectory())
+    # Each Spark session has a folder, but transformWithState is told only of the one above those.
+    for file in (root / artifact, *root.glob(f"*/{artifact}")):
+        with contextlib.suppress(FileNotFoundError):
+            if _name_of(content := file.read_bytes()) == artifact:
+                return content
+    raise Error(f"Spark has not sent this executor the module's side files ({artifact}); load it in the query's session")
+
+
+def _name_of(content: bytes) -> str:
+    return f"wasmudf-{hashlib.sha256(content).hexdigest()}"
