@@ -67,7 +67,9 @@ def jobs_with_side_files(spark, odd_wasm, folder):
         assert two.apply(df, "read_group()", group_by="name").collect() == [("two",)]
         one.register("read", "read_group", prefix="one_")
         query = "select text, one_read('word') from one_read_group(table({df}) partition by name)"
-        assert spark.sql(query, df=df).collect() == [("one", "one")]
+        assert spark.sql(query, df=df.selectExpr("name", "name collate unicode_ci no_key")).collect() == [
+            ("one", "one")
+        ]
         stream = spark.readStream.schema(df.schema).parquet(str(folder / "names"))
         one_batch(two.apply(stream, "read_stream()", group_by="name"), folder / "progress", folder / "texts")
         assert spark.read.parquet(str(folder / "texts")).collect() == [("two",)]

@@ -15,7 +15,7 @@ from wasmudf.spark._zones import SessionZone
 @pytest.fixture(scope="module")
 def m(spark, conformance_wasm, odd_wasm):
     module, odd = (wasmudf.spark.load(spark, wasm) for wasm in (conformance_wasm, odd_wasm))
-    odd.register("repeat", "ends", "count", prefix="t_")
+    odd.register("repeat", "ends", "count", "read_group", prefix="t_")
     odd.register("repeat", "ends", prefix="try_", on_error="null")
     module.register(prefix="t_")
     return module
@@ -103,6 +103,8 @@ def test_row_fields_are_read_in_the_sessions_zone(spark, rows):
         ("t_center(table(select 1 id, 2d w) partition by id)", "one column named 'v'"),
         ("t_center(table(select '01' id, 2d v) partition by id)", "cast the TABLE's column 'id'"),
         ("t_ends(table(select double('nan') k, now() at) partition by k)", "NaN; use apply"),
+        ("t_read_group(table(select 'a' collate utf8_lcase name) partition by name)", "'name' has a collation"),
+        ("t_count(table(select array('a' collate unicode_ci) k) partition by k)", "'k' has a collation"),
         ("t_head(table(select 1 id, 2d v) partition by id)", "do not fit head"),
         ("t_center(1)", "must be a TABLE"),
     ],

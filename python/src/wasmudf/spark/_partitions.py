@@ -13,6 +13,7 @@ from pyspark.sql import functions as f
 from .._errors import Error, InputError, UsageError
 from .._function import Function
 from .._pieces import Batches
+from ._collated import may_be_collated, refusing_collations
 from ._columns import as_udtf
 from ._convert import ANY, BYTES, conform, needs_zone, offered
 from ._evaluator import Evaluator, column_names
@@ -68,6 +69,8 @@ def partitions_udtf(call: Evaluator) -> Any:
             if self._waits:
                 raise Error("this release of Spark does not slice a TABLE as expected; use apply")
 
+    if may_be_collated(call.function):
+        return as_udtf(refusing_collations(Partition, call.function, returns), call.function)
     udtf = f.arrow_udtf(Partition, returnType=returns)  # type: ignore[attr-defined, unused-ignore]
     return as_udtf(udtf, call.function)
 

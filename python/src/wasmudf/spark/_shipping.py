@@ -80,7 +80,9 @@ def _read(artifact: str) -> bytes:
         with contextlib.suppress(FileNotFoundError):
             if _name_of(content := file.read_bytes()) == artifact:
                 return content
-    raise Error(f"Spark has not sent this executor the module's side files ({artifact}); load it in the query's session")
+    raise Error(
+        f"Spark has not sent this executor the module's side files ({artifact}); load it in the query's session"
+    )
 
 
 def _name_of(content: bytes) -> str:
