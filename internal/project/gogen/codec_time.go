@@ -32,6 +32,10 @@ func takeUnit(o options, fallback string) (unit time.Duration, letter string, er
 
 var isOffset = regexp.MustCompile(`^[+-]([01]\d|2[0-3]):[0-5]\d$`).MatchString
 
+// isMachineZone matches names that this machine may know, but a guest does not, such as localtime and
+// right/UTC. Those of the database start with a capital.
+var isMachineZone = regexp.MustCompile(`^([a-z]|Local$)`).MatchString
+
 // takeZone gives "" for a timestamp with no zone.
 func takeZone(o options) (string, error) {
 	zone, zoned := o.take("zone")
@@ -40,7 +44,7 @@ func takeZone(o options) (string, error) {
 	} else if zoneless {
 		return "", nil
 	}
-	if _, err := time.LoadLocation(zone); (err != nil || zone == "Local") && !isOffset(zone) {
+	if _, err := time.LoadLocation(zone); (err != nil || isMachineZone(zone)) && !isOffset(zone) {
 		return "", fmt.Errorf("zone=%s: give a name such as Europe/Oslo, or an offset such as +01:00", zone)
 	}
 	return cmp.Or(zone, "UTC"), nil

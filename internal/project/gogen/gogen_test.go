@@ -275,6 +275,7 @@ func TestErrors(t *testing.T) {
 		{"//wasmudf:export a:unit=h\nfunc F(a time.Time) int", "f.go:3: F: parameter a: unit=h: it must be one of s, ms, us, ns"},
 		{"//wasmudf:export a:unit=s\nfunc F(a udf.Date) int", "f.go:3: F: parameter a: unit=s: it must be one of day, ms"},
 		{"//wasmudf:export a:zone=Mars/Base\nfunc F(a time.Time) int", "f.go:3: F: parameter a: zone=Mars/Base: give a name such as Europe/Oslo"},
+		{"//wasmudf:export a:zone=localtime\nfunc F(a time.Time) int", "f.go:3: F: parameter a: zone=localtime: give a name such as Europe/Oslo"},
 		{"//wasmudf:export a:zone=UTC,zoneless\nfunc F(a time.Time) int", "f.go:3: F: parameter a: give zone= or zoneless, not both"},
 		{"//wasmudf:export a:unit=s\nfunc F(a []int) int", "f.go:3: F: parameter a: the option unit does not apply to []int"},
 		{"//wasmudf:export b:unit=s\nfunc F(a int) int", "f.go:3: F: the directive has options for b, which is no column argument"},
