@@ -15,20 +15,27 @@ type crash struct {
 	headline string
 	// function is the line before, if that named a function of the user's in a Go traceback.
 	function string
-	// frame is the innermost such function, with its file and line.
-	frame string
+	// frames are those functions, innermost first, with their files and lines.
+	frames []string
+	// done says that the goroutine that died has no more.
+	done bool
 }
+
+// maxCrashFrames is as many as Go prints of a goroutine.
+const maxCrashFrames = 100
 
 func (c *crash) observe(line []byte) {
 	switch {
 	case bytes.HasPrefix(line, []byte("panic: ")), bytes.HasPrefix(line, []byte("fatal error: ")),
 		bytes.HasPrefix(line, []byte("runtime: out of memory")):
-		c.headline, c.function, c.frame = clip(line, maxLine), "", ""
+		*c = crash{first: c.first, headline: clip(line, maxLine)}
 	case c.headline == "":
 		if c.first == "" {
 			c.first = clip(line, maxLine)
 		}
-	case c.frame != "":
+	case c.done:
+	case bytes.HasPrefix(line, []byte("goroutine ")):
+		c.done = len(c.frames) > 0
 	case line[0] != '\t':
 		c.function = ""
 		if open := bytes.LastIndexByte(line, '('); open > 0 && line[len(line)-1] == ')' && isUserFunction(string(line[:open])) {
@@ -37,7 +44,8 @@ func (c *crash) observe(line []byte) {
 	case c.function != "":
 		place, _, _ := bytes.Cut(line[1:], []byte(" +0x"))
 		place, _, _ = bytes.Cut(place, []byte(" fp=0x"))
-		c.frame = c.function + " at " + clip(place, maxLine)
+		c.frames = append(c.frames, c.function+" at "+clip(place, maxLine))
+		c.function, c.done = "", len(c.frames) == maxCrashFrames
 	}
 }
 

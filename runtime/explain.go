@@ -2,44 +2,72 @@ package runtime
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/wasmudf/wasmudf/internal/fault"
 	"github.com/wasmudf/wasmudf/internal/sandbox/engine"
+	"github.com/wasmudf/wasmudf/internal/sandbox/guest"
+	"github.com/wasmudf/wasmudf/internal/sandbox/symbol"
 	"github.com/wasmudf/wasmudf/internal/sandbox/wasi"
 )
 
 // explain turns the engine's account of a failed call into the error for the caller.
 func (in *instance) explain(err error) error {
-	var trap *engine.Trap
+	trap, trapped := errors.AsType[*engine.Trap](err)
 	switch exit, exited := in.stopped.(wasi.Exit); {
 	case exited:
 		return in.death(ErrPanic, exit.Error(), "")
 	case in.stopped != nil:
+		if trapped {
+			in.traceRustPanic(trap)
+		}
 		return in.stopped
-	case !errors.As(err, &trap):
+	case !trapped:
 		return fault.Errorf(ErrInternal, "the engine failed: %v", err)
 	case trap.Cause == engine.StackOverflow:
 		// wazero gives no frames for this, and the message should not depend on the engine.
 		return fault.Errorf(ErrStack, "%s", trap.Cause)
 	}
-	function := ""
-	if len(trap.Frames) > 0 {
-		function = clip(in.module.program.info.FuncName(trap.Frames[0]), maxLine)
+	where := trace(in.names(trap))
+	if stack := in.module.program.info.Stack; trap.Cause == engine.BadAddress && stack.Overflowed(in.guest.StackPointer(), in.size) {
+		return fault.Errorf(ErrStack, "%s its %s of memory%s; recurse less deeply, or keep large values on the heap",
+			engine.StackOverflow, formatBytes(int64(stack.Top-stack.Bottom)), where)
 	}
-	return in.death(ErrTrap, string(trap.Cause), function)
+	return in.death(ErrTrap, string(trap.Cause), where)
+}
+
+// names gives those of a trap's frames, as the module has them.
+func (in *instance) names(trap *engine.Trap) (names []string) {
+	for _, f := range trap.Frames {
+		names = append(names, in.module.program.info.FuncName(f))
+	}
+	return names
+}
+
+func trace(names []string) string {
+	return symbol.Chain(symbol.Frames(names, len(names) == engine.MaxFrames))
+}
+
+// traceRustPanic adds the frames to the message of a panic, as Rust cannot read its own stack.
+func (in *instance) traceRustPanic(trap *engine.Trap) {
+	failure, ok := in.stopped.(*guest.Failure)
+	if !ok {
+		return
+	}
+	if e, ok := failure.Err.(*Error); ok && e.Code == ErrPanic {
+		if names := in.names(trap); slices.ContainsFunc(names, symbol.IsRust) {
+			e.Message += trace(names)
+		}
+	}
 }
 
 // death explains a trap or an exit. Either is mostly how a language's runtime gives up, so a
 // refused memory.grow or what the guest printed says more than the cause does.
-func (in *instance) death(code Code, cause, function string) error {
+func (in *instance) death(code Code, cause, where string) error {
 	crash := &in.output.crash
 	if crash.headline != "" {
-		function = crash.frame
-	}
-	where := ""
-	if function != "" {
-		where = ", in " + function
+		where = symbol.Chain(crash.frames)
 	}
 	switch {
 	case in.refused > 0 && in.refused <= min(in.ownMaximum(), in.limits.memory()):

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"math/rand/v2"
 	"time"
+
+	"github.com/wasmudf/wasmudf/internal/sandbox/symbol"
 )
 
 // sampleEvery is the guest time between samples.
@@ -34,7 +36,7 @@ func (in *instance) Sample(frames iter.Seq[uint32]) {
 			continue
 		}
 		if p.names[index] == "" {
-			p.names[index] = cmp.Or(clip(info.FuncName(index), maxLine), fmt.Sprint("function ", index))
+			p.names[index] = cmp.Or(clip(symbol.Demangle(info.FuncName(index)), maxLine), fmt.Sprint("function ", index))
 		}
 		p.stack = append(p.stack, p.names[index])
 	}

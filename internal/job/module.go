@@ -13,6 +13,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/internal/project/build"
 	"github.com/wasmudf/wasmudf/internal/sandbox/cache"
+	"github.com/wasmudf/wasmudf/internal/sandbox/wasm"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -120,7 +121,7 @@ func (s Sandbox) LoadPath(ctx context.Context, path string, log io.Writer) (*Mod
 
 func readModule(ctx context.Context, path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return Build(ctx, path)
+		return compile(ctx, path) // the load makes the checks of Build, unless it has the code cached
 	}
 	if ext := filepath.Ext(path); ext == ".go" || ext == ".rs" || ext == ".c" {
 		return nil, usage("%s is a source file; give its project's folder, or a .wasm file from `wasmudf build`", path)
@@ -140,8 +141,19 @@ func readModule(ctx context.Context, path string) ([]byte, error) {
 // BuildError has a compiler's messages, each on a line of its own.
 type BuildError struct{ error }
 
-// Build compiles a guest's folder.
+// Build compiles a guest's folder, and checks that the module will load, without running it.
 func Build(ctx context.Context, dir string) ([]byte, error) {
+	module, err := compile(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := wasm.Verify(module); err != nil {
+		return nil, BuildError{fmt.Errorf("%s would not load: %w", dir, err)}
+	}
+	return module, nil
+}
+
+func compile(ctx context.Context, dir string) ([]byte, error) {
 	wasm, err := build.Guest(ctx, dir)
 	if err != nil {
 		return nil, BuildError{err}

@@ -79,6 +79,7 @@ void wasm_functype_delete(wasm_functype_t *);
 
 wasmtime_error_t *wasmtime_error_new(const char *);
 void wasmtime_error_message(const wasmtime_error_t *, wasm_byte_vec_t *);
+void wasmtime_error_wasm_trace(const wasmtime_error_t *, wasm_frame_vec_t *);
 void wasmtime_error_delete(wasmtime_error_t *);
 
 wasm_trap_t *wasmtime_trap_new(const char *, size_t);

@@ -19,6 +19,7 @@ import (
 var (
 	_ [C.SHIM_ENTRIES]struct{} = [len(wasm.Entries)]struct{}{}
 	_ [C.SHIM_PARAMS]uint64    = engine.Stack{}
+	_ [C.SHIM_FRAMES]struct{}  = [engine.MaxFrames]struct{}{}
 	_ [C.SHIM_GROW]struct{}    = [wasm.ImportGrow]struct{}{}
 )
 
@@ -26,7 +27,7 @@ var exportNames = func() (names string) {
 	for _, e := range wasm.Entries {
 		names += e.Name + "\x00"
 	}
-	return names + wire.ExportMemory + "\x00" + wasm.ExportCountdown
+	return names + wire.ExportMemory + "\x00" + wasm.ExportCountdown + "\x00" + wasm.ExportStackPointer
 }()
 
 type instance struct {
@@ -80,17 +81,21 @@ func (in *instance) Call(entry wasm.Entry, a, b uint32) (uint32, error) {
 		if !ok {
 			return 0, fmt.Errorf("wasmtime trapped with the unexpected code %d", in.c.trap_code)
 		}
-		trap := &engine.Trap{Cause: cause}
-		for _, f := range in.c.frames[:in.c.frame_count] {
-			trap.Frames = append(trap.Frames, uint32(f))
-		}
-		return 0, trap
+		return 0, in.trap(cause)
 	}
 	err := takeError(in.c.error)
 	if in.stopped {
-		err = engine.ErrStopped
+		err = in.trap(engine.Stopped)
 	}
 	return 0, err
+}
+
+func (in *instance) trap(cause engine.Cause) *engine.Trap {
+	trap := &engine.Trap{Cause: cause}
+	for _, f := range in.c.frames[:in.c.frame_count] {
+		trap.Frames = append(trap.Frames, uint32(f))
+	}
+	return trap
 }
 
 func (in *instance) Memory() []byte {
@@ -100,7 +105,9 @@ func (in *instance) Memory() []byte {
 	return unsafe.Slice((*byte)(in.c.memory), in.c.memory_size)
 }
 
-func (in *instance) Countdown() int32 { return int32(C.shim_countdown(in.c)) }
+func (in *instance) Countdown() int32 { return int32(C.shim_global(in.c, C.SHIM_COUNTDOWN)) }
+
+func (in *instance) StackPointer() uint32 { return uint32(C.shim_global(in.c, C.SHIM_STACK_POINTER)) }
 
 func (in *instance) Close() {
 	C.shim_instance_delete(in.c)

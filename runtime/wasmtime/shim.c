@@ -23,7 +23,7 @@ struct shim_module {
   wasmtime_instance_pre_t *linked;
 };
 
-enum { EXPORT_MEMORY = SHIM_ENTRIES, EXPORT_COUNTDOWN, EXPORTS };
+enum { EXPORT_MEMORY = SHIM_ENTRIES, EXPORT_GLOBALS, EXPORTS = EXPORT_GLOBALS + SHIM_GLOBALS };
 
 typedef struct {
   shim_instance shared; // first, so that a pointer to it is a pointer to the whole
@@ -266,23 +266,24 @@ int shim_call(shim_instance *shared, int entry, uint32_t a, uint32_t b) {
     shared->result = values[0].i32;
     return SHIM_OK;
   }
+  wasm_frame_vec_t frames;
+  if (error != NULL) wasmtime_error_wasm_trace(error, &frames);
+  else wasm_trap_trace(trap, &frames);
+  shared->frame_count = frames.size < SHIM_FRAMES ? frames.size : SHIM_FRAMES;
+  for (uint32_t i = 0; i < shared->frame_count; i++) shared->frames[i] = wasm_frame_func_index(frames.data[i]);
+  wasm_frame_vec_delete(&frames);
   if (error != NULL || !wasmtime_trap_code(trap, &shared->trap_code)) {
     shared->error = failure(error, trap);
     return SHIM_ERROR;
   }
-  wasm_frame_vec_t frames;
-  wasm_trap_trace(trap, &frames);
-  shared->frame_count = frames.size < SHIM_FRAMES ? frames.size : SHIM_FRAMES;
-  for (uint32_t i = 0; i < shared->frame_count; i++) shared->frames[i] = wasm_frame_func_index(frames.data[i]);
-  wasm_frame_vec_delete(&frames);
   wasm_trap_delete(trap);
   return SHIM_TRAP;
 }
 
-int32_t shim_countdown(shim_instance *shared) {
+int32_t shim_global(shim_instance *shared, int global) {
   instance *in = (instance *)shared;
   wasmtime_val_t value;
-  wasmtime_global_get(in->context, &in->exports[EXPORT_COUNTDOWN].of, &value);
+  wasmtime_global_get(in->context, &in->exports[EXPORT_GLOBALS + global].of, &value);
   return value.of.i32;
 }
 

@@ -8,10 +8,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SHIM_ENTRIES = 5, SHIM_PARAMS = 9, SHIM_FRAMES = 16 };
+enum { SHIM_ENTRIES = 5, SHIM_PARAMS = 9, SHIM_FRAMES = 20 };
 
 // The import that the rewrite calls before each memory.grow.
 enum { SHIM_GROW = 1 };
+
+// The exported globals.
+enum { SHIM_COUNTDOWN, SHIM_STACK_POINTER, SHIM_GLOBALS };
 
 // Results of shim_call.
 enum { SHIM_OK, SHIM_TRAP, SHIM_ERROR, SHIM_SMALL_STACK };
@@ -30,6 +33,7 @@ typedef struct {
   uint32_t result;
   // After SHIM_TRAP.
   uint8_t trap_code;
+  // After SHIM_TRAP or SHIM_ERROR.
   uint32_t frame_count;
   uint32_t frames[SHIM_FRAMES];
   // After SHIM_ERROR, for Go to free.
@@ -56,9 +60,9 @@ char *shim_module_serialize(shim_module *module, uint8_t **data, size_t *size);
 void shim_bytes_delete(uint8_t *data, size_t size);
 void shim_module_delete(shim_module *module);
 
-// names holds the names of the entries, the memory and the countdown, each ended by a zero.
+// names holds the names of the entries, the memory and the globals, each ended by a zero.
 char *shim_instantiate(shim_module *module, uintptr_t handle, int64_t max_memory, const char *names,
                        shim_instance **out);
 int shim_call(shim_instance *instance, int entry, uint32_t a, uint32_t b);
-int32_t shim_countdown(shim_instance *instance);
+int32_t shim_global(shim_instance *instance, int global);
 void shim_instance_delete(shim_instance *instance);

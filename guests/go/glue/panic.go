@@ -4,6 +4,7 @@ package glue
 
 import (
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -23,8 +24,8 @@ func (c *Call) reportPanic() {
 	if value == nil {
 		return
 	}
-	line, inGlue := panicOrigin()
-	message := "panic: " + describe(value) + line
+	frames, inGlue := userFrames()
+	message := "panic: " + describe(value) + trace(frames)
 	if !inGlue {
 		c.flushFinished()
 	}
@@ -58,23 +59,64 @@ func describe(value any) string {
 	return "a value that has no Error or String method"
 }
 
-// panicOrigin names the innermost line of the user's module on the panicking stack, and tells
-// whether glue was running above it. Guests are built with -trimpath, so a file's name starts with
-// its package's import path.
-func panicOrigin() (line string, inGlue bool) {
-	const ownFrames = 3 // runtime.Callers, this function and reportPanic
-	callers := make([]uintptr, 256)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(ownFrames, callers)])
+// frame is a function of the user's module, at its innermost line.
+type frame struct {
+	function, place string
+	recursive       bool
+}
+
+// userFrames gives those on the panicking stack, innermost first and each once, and tells whether
+// glue was running above them. Guests are built with -trimpath, so a file's name starts with its
+// package's import path.
+func userFrames() (found []frame, inGlue bool) {
+	frames := runtime.CallersFrames(callers())
 	for more := true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		file := strings.TrimPrefix(frame.File, module.Package+"/")
+		var f runtime.Frame
+		f, more = frames.Next()
+		file := strings.TrimPrefix(f.File, module.Package+"/")
 		switch {
-		case file == generatedFile || strings.HasPrefix(frame.File, glueFolder):
-			inGlue = true
-		case strings.HasPrefix(frame.File, module.Path+"/") && !strings.HasPrefix(frame.File, sdkFolder):
-			return " (at " + file + ":" + strconv.Itoa(frame.Line) + ")", inGlue
+		case file == generatedFile || strings.HasPrefix(f.File, glueFolder):
+			inGlue = inGlue || found == nil
+		case strings.HasPrefix(f.File, module.Path+"/") && !strings.HasPrefix(f.File, sdkFolder):
+			function := strings.TrimPrefix(f.Function[strings.LastIndexByte(f.Function, '/')+1:], "main.")
+			if i := slices.IndexFunc(found, func(seen frame) bool { return seen.function == function }); i >= 0 {
+				found[i].recursive = true
+			} else {
+				found = append(found, frame{function: function, place: file + ":" + strconv.Itoa(f.Line)})
+			}
 		}
 	}
-	return "", true
+	return found, inGlue || found == nil
+}
+
+// callers gives the stack below reportPanic, and looks far enough to get past most recursions.
+func callers() []uintptr {
+	const ownFrames = 4 // runtime.Callers, this function, userFrames and reportPanic
+	const most = 1 << 16
+	for size := 256; ; size *= 16 {
+		stack := make([]uintptr, size)
+		if n := runtime.Callers(ownFrames, stack); n < size || size == most {
+			return stack[:n]
+		}
+	}
+}
+
+// trace words frames as the host does those of other languages. A long one keeps both its ends.
+func trace(frames []frame) (text string) {
+	const kept = 4
+	skipped := len(frames) - 2*kept
+	for i, f := range frames {
+		if f.recursive {
+			f.function += " (recursive)"
+		}
+		switch {
+		case i == 0:
+			text = " (at " + f.place + "), in " + f.function
+		case skipped < 2 || i < kept || i >= kept+skipped:
+			text += ", called from " + f.function + " at " + f.place
+		case i == kept:
+			text += ", called from " + strconv.Itoa(skipped) + " more"
+		}
+	}
+	return text
 }

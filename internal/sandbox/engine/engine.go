@@ -3,7 +3,6 @@
 package engine
 
 import (
-	"errors"
 	"iter"
 
 	"github.com/wasmudf/wasmudf/internal/sandbox/wasm"
@@ -35,13 +34,15 @@ type Module interface {
 
 // Instance is a guest with its memory. One goroutine uses it at a time.
 type Instance interface {
-	// Call passes as many of a and b as the entry takes. It fails with ErrStopped or a *Trap, or
-	// with another error if the engine itself failed.
+	// Call passes as many of a and b as the entry takes. It fails with a *Trap, or with another
+	// error if the engine itself failed.
 	Call(entry wasm.Entry, a, b uint32) (uint32, error)
 	// Memory is a view that is valid until the guest runs on.
 	Memory() []byte
 	// Countdown reads wasm.ExportCountdown, between calls or from an import.
 	Countdown() int32
+	// StackPointer reads wasm.ExportStackPointer, after a call.
+	StackPointer() uint32
 	// Close frees the memory at once.
 	Close()
 }
@@ -62,14 +63,12 @@ type Sampler interface {
 // Stack holds the values of a call to the host.
 type Stack [wasm.MaxParams]uint64
 
-// ErrStopped is the error of a call that the Host stopped.
-var ErrStopped = errors.New("the host stopped the guest")
-
 // Cause says why a guest trapped, in the same words on every engine.
 type Cause string
 
 // The causes.
 const (
+	Stopped       Cause = "the host stopped the guest"
 	Unreachable   Cause = "the guest reached an unreachable instruction"
 	BadAddress    Cause = "the guest used an address outside its memory"
 	BadTableEntry Cause = "the guest used a table entry that is missing or null"
@@ -80,7 +79,10 @@ const (
 	StackOverflow Cause = "the guest's call stack overflowed"
 )
 
-// Trap is a fault that the engine caught.
+// MaxFrames is the most that a Trap has on any engine. wasmtime's C API gives no more.
+const MaxFrames = 20
+
+// Trap is a fault that the engine caught, or a stop by the Host.
 type Trap struct {
 	Cause Cause
 	// Frames are indexes of functions, innermost first. They may be cut short or missing.

@@ -5,7 +5,7 @@ type instruction struct {
 	op uint16
 	// added is whether the rewrite made it.
 	added bool
-	// value is the immediate of an i32.const, or a label, function or local.
+	// value is the immediate of an i32.const, or a label, function, global or local.
 	value uint32
 	// pos and end bound its immediates, in the module or among the body's added ones.
 	pos, end uint32

@@ -7,6 +7,9 @@ func (m *module) checkBodies() {
 	var b body
 	for i := 0; i < len(m.bodies) && m.err == nil; i++ {
 		m.decode(i, &b)
+		if m.blame(i); m.err == nil && m.stack.Top == 0 {
+			m.findStack(&b)
+		}
 	}
 }
 
@@ -24,11 +27,11 @@ func (m *module) decode(i int, b *body) {
 
 func (m *module) decodeLocals(i int, b *body) {
 	b.locals = append(b.locals[:0], m.types[m.funcs[len(m.imports)+i]].Params...)
-	b.groups = m.count(maxLocals, "locals in a function")
+	b.groups = m.count(maxLocals, capLocals)
 	start := m.pos
 	for range b.groups {
 		n, letter := m.u32(), typeLetters[m.valueType()]
-		if !m.limit(uint64(len(b.locals))+uint64(n), maxLocals, "locals in a function") {
+		if !m.limit(uint64(len(b.locals))+uint64(n), maxLocals, capLocals) {
 			return
 		}
 		for range n {
@@ -90,7 +93,7 @@ func (m *module) instruction(locals, labels int) instruction {
 	case opLocalGet, opLocalSet, opLocalTee:
 		in.value = m.index(locals, "local")
 	case opGlobalGet, opGlobalSet:
-		m.index(len(m.globals), "global")
+		in.value = m.index(len(m.globals), "global")
 	case opTableGet, opTableSet:
 		m.index(len(m.tables), "table")
 	case opMemorySize, opMemoryGrow:

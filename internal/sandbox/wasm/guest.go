@@ -33,22 +33,34 @@ func (m *module) identify() error {
 	return nil
 }
 
+// checkImports lets the parse go on past a refused function, so that its callers can be found.
 func (m *module) checkImports() error {
-	offered := Imports[addedImports:]
-	for _, im := range m.imports {
-		if im.module != wire.ImportModule && im.module != wasi.Module {
-			return fmt.Errorf("the module imports %.80q from %.80q, and a guest may import only from %s and %s",
-				im.name, im.module, wire.ImportModule, wasi.Module)
+	for i, im := range m.imports {
+		err := m.checkImport(im)
+		if err != nil && im.kind == kindFunc && findImport(im) < addedImports {
+			m.refused = append(m.refused, uint32(i))
+		} else if err != nil {
+			return err
 		}
-		i := slices.IndexFunc(offered, func(f HostFunc) bool { return f.Module == im.module && f.Name == im.name })
-		switch {
-		case i < 0:
-			return fmt.Errorf("the module imports %.80q, which %s does not have", im.name, im.module)
-		case im.kind != kindFunc:
-			return fmt.Errorf("the module imports %s.%s as something other than a function", im.module, im.name)
-		case m.types[im.typ] != offered[i].Signature:
-			return fmt.Errorf("the module imports %s.%s as %v, and its type is %v", im.module, im.name, m.types[im.typ], offered[i].Signature)
-		}
+	}
+	return nil
+}
+
+func findImport(im imported) int {
+	return slices.IndexFunc(Imports, func(f HostFunc) bool { return f.Module == im.module && f.Name == im.name })
+}
+
+func (m *module) checkImport(im imported) error {
+	switch i := findImport(im); {
+	case im.module != wire.ImportModule && im.module != wasi.Module:
+		return fmt.Errorf("the module imports %.80q from %.80q, and a guest may import only from %s and %s",
+			im.name, im.module, wire.ImportModule, wasi.Module)
+	case i < 0:
+		return fmt.Errorf("the module imports %.80q, which %s does not have", im.name, im.module)
+	case im.kind != kindFunc:
+		return fmt.Errorf("the module imports %s.%s as something other than a function", im.module, im.name)
+	case m.types[im.typ] != Imports[i].Signature:
+		return fmt.Errorf("the module imports %s.%s as %v, and its type is %v", im.module, im.name, m.types[im.typ], Imports[i].Signature)
 	}
 	return nil
 }

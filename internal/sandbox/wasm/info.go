@@ -3,6 +3,7 @@ package wasm
 import (
 	"bytes"
 	"errors"
+	"iter"
 )
 
 // Info is what the host keeps of a module besides its compiled code.
@@ -13,6 +14,7 @@ type Info struct {
 	TableEntries uint32
 	// Volatile names, in order, the manifest's functions that can reach the clock or random numbers.
 	Volatile []string
+	Stack    Stack
 	// funcs counts the original's functions.
 	funcs uint32
 	// names is its map of function names, unchecked. No engine sees it, because they disagree on
@@ -21,7 +23,7 @@ type Info struct {
 }
 
 func (r *rewriter) info() Info {
-	info := Info{MinPages: r.memory.min, MaxPages: r.memory.max, funcs: uint32(len(r.funcs))}
+	info := Info{MinPages: r.memory.min, MaxPages: r.memory.max, Stack: r.stack, funcs: uint32(len(r.funcs))}
 	for _, t := range r.tables {
 		info.TableEntries += t.min
 		if r.growsTables {
@@ -46,16 +48,34 @@ func (m *module) functionNames() []byte {
 	return nil
 }
 
-// FuncName takes the index of a function in the rewritten module. It returns the name that the
-// original gave it, which may be any bytes, or "".
-func (i Info) FuncName(index uint32) string {
-	r := reader{bin: i.names, end: len(i.names)}
-	for n := r.u32(); n > 0 && r.err == nil; n-- {
-		if f, name := r.u32(), r.name(); f < i.funcs && moved(f) == index {
+// namesIn gives the entries of what functionNames returns, by the original's indexes.
+func namesIn(names []byte) iter.Seq2[uint32, []byte] {
+	return func(yield func(uint32, []byte) bool) {
+		r := reader{bin: names, end: len(names)}
+		for n := min(r.u32(), maxImports+maxFunctions); n > 0; n-- {
+			if f, name := r.u32(), r.name(); r.err != nil || !yield(f, name) {
+				return
+			}
+		}
+	}
+}
+
+func nameIn(names []byte, function uint32) string {
+	for f, name := range namesIn(names) {
+		if f == function {
 			return string(name)
 		}
 	}
 	return ""
+}
+
+// FuncName takes the index of a function in the rewritten module. It returns the name that the
+// original gave it, which may be any bytes, or "".
+func (i Info) FuncName(index uint32) string {
+	if !i.IsOriginal(index) {
+		return ""
+	}
+	return nameIn(i.names, index-moved(0))
 }
 
 // IsOriginal reports whether a function of the rewritten module is one that the rewrite did not add.
@@ -67,6 +87,8 @@ func (i Info) Encode() []byte {
 	w.u32(i.MinPages)
 	w.u32(i.MaxPages)
 	w.u32(i.TableEntries)
+	w.u32(i.Stack.Top)
+	w.u32(i.Stack.Bottom)
 	w.u32(i.funcs)
 	w.sized(i.names)
 	for _, name := range i.Volatile {
@@ -78,7 +100,7 @@ func (i Info) Encode() []byte {
 // DecodeInfo reads what Encode wrote. The result keeps data.
 func DecodeInfo(data []byte) (Info, error) {
 	r := reader{bin: data, end: len(data)}
-	info := Info{MinPages: r.u32(), MaxPages: r.u32(), TableEntries: r.u32(), funcs: r.u32(), names: r.name()}
+	info := Info{MinPages: r.u32(), MaxPages: r.u32(), TableEntries: r.u32(), Stack: Stack{r.u32(), r.u32()}, funcs: r.u32(), names: r.name()}
 	for r.pos < r.end {
 		info.Volatile = append(info.Volatile, string(r.name()))
 	}

@@ -107,7 +107,7 @@ const (
 )
 
 // Entries lists the functions that every rewritten module exports. It also exports its memory as
-// wire.ExportMemory, its countdown as ExportCountdown, and nothing else.
+// wire.ExportMemory, ExportCountdown, ExportStackPointer, and nothing else.
 var Entries = [...]struct {
 	Name string
 	Signature
@@ -121,3 +121,6 @@ var Entries = [...]struct {
 
 // ExportCountdown names the i32 global that counts steps down from zero.
 const ExportCountdown = "wasmudf:countdown"
+
+// ExportStackPointer names the i32 global that points into Info.Stack. It means nothing if there is none.
+const ExportStackPointer = "wasmudf:stack"

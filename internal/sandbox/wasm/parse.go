@@ -7,7 +7,6 @@ package wasm
 import (
 	"bytes"
 	"errors"
-	"fmt"
 )
 
 // module is a parsed guest. Its byte slices are views of the binary.
@@ -36,6 +35,12 @@ type module struct {
 	referable map[uint32]bool
 
 	mutableGlobals uint64
+	stack          Stack
+	stackPointer   uint32 // the index of a global
+
+	// refused lists the imports that the host does not have, and culprit names the function that err is in.
+	refused []uint32
+	culprit string
 }
 
 type imported struct {
@@ -82,16 +87,35 @@ type element struct {
 	exprs []constant
 }
 
-// Check makes the quick checks of Rewrite, which read no function's code.
+// Check makes the quick checks of Rewrite, which read no function's code. It leaves a foreign import
+// to Rewrite if that can name what calls it.
 func Check(bin []byte) error {
-	_, err := parse(bin)
+	m := parse(bin)
+	if m.err == nil && m.functionNames() != nil {
+		return nil
+	}
+	return m.failure()
+}
+
+// Verify makes all the checks of Rewrite.
+func Verify(bin []byte) error {
+	_, err := verify(bin)
 	return err
+}
+
+func verify(bin []byte) (*module, error) {
+	m := parse(bin)
+	m.checkBodies()
+	if m.err == nil && m.refused != nil {
+		return nil, m.traceRefused()
+	}
+	return m, m.failure()
 }
 
 func checkHeader(bin []byte) error {
 	switch {
 	case len(bin) > maxModule:
-		return fmt.Errorf("the module passes the cap of %d on bytes, with %d", maxModule, len(bin))
+		return capError{capModule, uint64(len(bin)), maxModule}
 	case len(bin) < len(header) || !bytes.HasPrefix(bin, []byte(header[:4])):
 		return errors.New("this is not a WebAssembly module")
 	case bin[6] == 1:
@@ -103,11 +127,11 @@ func checkHeader(bin []byte) error {
 }
 
 // parse reads all but the functions' code.
-func parse(bin []byte) (*module, error) {
-	if err := checkHeader(bin); err != nil {
-		return nil, err
-	}
+func parse(bin []byte) *module {
 	m := &module{reader: reader{bin: bin, pos: len(header), end: len(bin)}, exports: map[string]export{}}
+	if m.err = checkHeader(bin); m.err != nil {
+		return m
+	}
 	m.passiveSizes, m.referable = map[uint32]int{}, map[uint32]bool{}
 	m.split()
 	m.section(sectionType, m.readTypes)
@@ -134,7 +158,7 @@ func parse(bin []byte) (*module, error) {
 	if declared := len(m.funcs) - len(m.imports); declared != len(m.bodies) {
 		m.malformed("%d functions are declared, and %d have code", declared, len(m.bodies))
 	}
-	return m, m.err
+	return m
 }
 
 // split finds the sections.
@@ -244,7 +268,7 @@ func (m *module) checkExportIndexes() {
 }
 
 func (m *module) readFunctions() {
-	m.each(maxFunctions, "functions", func() { m.funcs = append(m.funcs, m.index(len(m.types), "type")) })
+	m.each(maxFunctions, capFunctions, func() { m.funcs = append(m.funcs, m.index(len(m.types), "type")) })
 }
 
 // limits reads a table's or memory's limits. With no maximum declared, it is the greatest number.
@@ -414,9 +438,10 @@ func (m *module) readData() (segments int) {
 }
 
 func (m *module) readCode() {
-	m.each(maxFunctions, "functions", func() {
+	m.each(maxFunctions, capFunctions, func() {
 		body := m.sized()
-		m.limit(uint64(body.end-body.pos), maxBody, "bytes in a function")
+		m.limit(uint64(body.end-body.pos), maxBody, capBody)
+		m.blame(len(m.bodies))
 		m.bodies = append(m.bodies, body)
 	})
 }

@@ -27,13 +27,13 @@ func (r *reader) malformed(format string, args ...any) {
 }
 
 func (r *reader) unsupported(feature string) {
-	r.fail(fmt.Errorf("the module uses %s at byte %d, and guests are limited to WebAssembly 2.0", feature, r.pos))
+	r.fail(featureError{feature, r.pos})
 }
 
 // limit reports whether n is within a cap, and fails if not.
 func (r *reader) limit(n, most uint64, what string) bool {
 	if n > most {
-		r.fail(fmt.Errorf("the module passes the cap of %d on %s, with %d", most, what, n))
+		r.fail(capError{what, n, most})
 	}
 	return n <= most
 }

@@ -227,7 +227,7 @@ func TestRecoveredLoops(t *testing.T) {
 			}
 			bin := dispatchGuest(t, jumps(len(segments), func(s int) int { return s }), segments)
 			checkRewrite(t, wasmtime.NewEngine(), bin)
-			m, err := parse(bin)
+			m, err := verify(bin)
 			must(t, err)
 			var b body
 			m.decode(len(m.bodies)-1, &b)

@@ -4,7 +4,7 @@ import "github.com/wasmudf/wasmudf/internal/wire"
 
 // Version is part of the key of cached code. Raise it with any change to what Rewrite accepts or
 // returns.
-const Version = 12
+const Version = 13
 
 // Rewrite checks a guest and returns it metered. The result depends on bin alone, and shares no
 // memory with it. Instantiating the result runs none of the guest's code: EntryStart does.
@@ -40,11 +40,7 @@ const Version = 12
 // A short loop with no calls gets a cheaper form (meter.loop), and the jumps of a Go function are
 // first made into branches and loops (restructurer).
 func Rewrite(bin []byte) ([]byte, Info, error) {
-	m, err := parse(bin)
-	if err == nil {
-		m.checkBodies()
-		err = m.err
-	}
+	m, err := verify(bin)
 	if err != nil {
 		return nil, Info{}, err
 	}
@@ -213,13 +209,18 @@ func (r *rewriter) exportSection() (w writer) {
 		w.sized([]byte(name))
 		w.op(kind, index)
 	}
-	w.count(len(Entries) + 2)
+	w.count(len(Entries) + 3)
 	add(Entries[EntryStart].Name, kindFunc, r.startFunc)
 	for e := EntryManifest; int(e) < len(Entries); e++ {
 		add(Entries[e].Name, kindFunc, moved(r.entries[e]))
 	}
 	add(wire.ExportMemory, kindMemory, 0)
 	add(ExportCountdown, kindGlobal, r.countdown)
+	if r.stack.Top != 0 {
+		add(ExportStackPointer, kindGlobal, r.stackPointer)
+	} else {
+		add(ExportStackPointer, kindGlobal, r.countdown)
+	}
 	return w
 }
 

@@ -63,11 +63,8 @@ func (m *module) namedCode() map[string]uint32 {
 	if len(code) > 0 {
 		return code
 	}
-	names := m.functionNames()
-	r := reader{bin: names, end: len(names)}
-	for n := min(r.u32(), maxFunctions); n > 0 && r.err == nil; n-- {
-		f := r.u32()
-		if name, ok := bytes.CutPrefix(r.name(), []byte(oldCCode)); ok && uint64(f) < uint64(len(m.funcs)) {
+	for f, name := range namesIn(m.functionNames()) {
+		if name, ok := bytes.CutPrefix(name, []byte(oldCCode)); ok && uint64(f) < uint64(len(m.funcs)) {
 			code[string(name)] = f
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
-	"github.com/tetratelabs/wazero/sys"
 
 	"github.com/wasmudf/wasmudf/internal/sandbox/engine"
 	"github.com/wasmudf/wasmudf/internal/sandbox/wasm"
@@ -73,6 +72,10 @@ func (in *instance) Memory() []byte { return in.memory.view() }
 
 func (in *instance) Countdown() int32 { return int32(in.countdown.Get()) }
 
+func (in *instance) StackPointer() uint32 {
+	return uint32(in.module.ExportedGlobal(wasm.ExportStackPointer).Get())
+}
+
 func (in *instance) Close() {
 	_ = in.module.Close(in) // it has no files, so this can't fail
 	in.memory.Free()
@@ -84,14 +87,14 @@ func (in *instance) Close() {
 
 type hostFunc wasm.Import
 
-// stop is the one kind of panic that wazero hands back as it is.
-var stop = sys.NewExitError(1)
+// errStop comes back from wazero wrapped, with the guest's frames.
+var errStop = errors.New("stop")
 
 func (f hostFunc) Call(ctx context.Context, stack []uint64) {
 	in := ctx.(*instance)
 	copy(in.stack[:], stack)
 	if !in.host.Import(wasm.Import(f), &in.stack) {
-		panic(stop)
+		panic(errStop)
 	}
 	if len(stack) > 0 {
 		stack[0] = in.stack[0]
@@ -111,19 +114,18 @@ var causes = map[string]engine.Cause{
 }
 
 func translate(err error) error {
-	if errors.Is(err, stop) {
-		return engine.ErrStopped
-	}
 	head, trace, _ := strings.Cut(err.Error(), "\n")
 	cause, ok := causes[strings.TrimPrefix(head, "wasm error: ")]
-	if !ok {
+	if errors.Is(err, errStop) {
+		cause = engine.Stopped
+	} else if !ok {
 		return errors.New(head)
 	}
 	trap := &engine.Trap{Cause: cause}
 	// A function without a name is listed as ".$12(i32) i32".
 	for line := range strings.Lines(trace) {
 		digits, _, _ := strings.Cut(strings.TrimPrefix(line, "\t.$"), "(")
-		if index, err := strconv.ParseUint(digits, 10, 32); err == nil {
+		if index, err := strconv.ParseUint(digits, 10, 32); err == nil && len(trap.Frames) < engine.MaxFrames {
 			trap.Frames = append(trap.Frames, uint32(index))
 		}
 	}
