@@ -35,9 +35,7 @@ func Frames(names []string, cut bool) (frames []string) {
 	for _, name := range names {
 		function, wraps := unwrap(name)
 		cut = cut && !wraps
-		switch {
-		case wraps && slices.ContainsFunc(frames, func(f string) bool { return f == function || strings.HasSuffix(f, "::"+function) }):
-		case wraps || !isSupport(function):
+		if wraps && !slices.Contains(frames, function) || !wraps && !isSupport(function) {
 			frames = append(frames, function)
 		}
 	}
@@ -48,7 +46,7 @@ func Frames(names []string, cut bool) (frames []string) {
 }
 
 func unwrap(name string) (function string, wraps bool) {
-	if prefix := wrapper.FindString(name); prefix != "" {
+	if prefix := wrapper.FindString(name); prefix != "" && name != "wudf__row_error" { // the C SDK has that of its own
 		return name[len(prefix):], true
 	}
 	return Demangle(name), false
