@@ -67,7 +67,7 @@ func TestBoundAfterFaults(t *testing.T) {
 		bound := r.bind("double(n)", handlers.Plan{Workers: 1}, batch(0).Schema())
 		for range 2 {
 			_, err := bound.Eval(r.Context(), batch(13))
-			wantError(r, err, runtime.ErrPanic, "double: row 1: panic: unlucky (at ...guest.go:...)")
+			wantError(r, err, runtime.ErrPanic, "double: row 1: panic: unlucky (at ...guest.go:...), in Double")
 		}
 		cancelled, cancel := context.WithCancel(r.Context())
 		cancel()

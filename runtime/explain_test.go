@@ -40,9 +40,9 @@ func checkFailing(t *testing.T, engine, language string, cases []failing) {
 }
 
 const (
-	overflowed = "the guest's call stack overflowed its 1 MiB of memory, in "
+	overflowed = "row 1: the guest's call stack overflowed its 1 MiB of memory, in "
 	afterDeep  = " (recursive), called from ...; recurse less deeply, or keep large values on the heap"
-	wild       = "the guest used an address outside its memory, in "
+	wild       = "row 1: the guest used an address outside its memory, in "
 )
 
 // The SDK reads Go's stack, so the engine plays no part.
@@ -59,7 +59,7 @@ func TestFramesInC(t *testing.T) {
 	testkit.EachEngine(t, func(t *testing.T, engine string) {
 		checkFailing(t, engine, "c", []failing{
 			{"wild", "[-8]", runtime.ErrTrap, wild + "inner, called from outer, called from wild"},
-			{"divide", "[0]", runtime.ErrTrap, "the guest divided an integer by zero, in divide"},
+			{"divide", "[0]", runtime.ErrTrap, "row 1: the guest divided an integer by zero, in divide"},
 			{"deep", "[5000]", runtime.ErrStack, overflowed + "descend" + afterDeep},
 			{"deep_and_wild", "[3800]", runtime.ErrTrap, wild + "inner, called from descend (recursive), called from ..."},
 		})

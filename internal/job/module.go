@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/wasmudf/wasmudf/internal/project/build"
@@ -155,6 +156,9 @@ func Build(ctx context.Context, dir string) ([]byte, error) {
 
 func compile(ctx context.Context, dir string) ([]byte, error) {
 	wasm, err := build.Guest(ctx, dir)
+	if err != nil && strings.Contains(err.Error(), "function too big: ") { // Go's own cap
+		err = fmt.Errorf("%w\nsplit the function, or if it is a package's init, keep its data in a side file or in go:embed", err)
+	}
 	if err != nil {
 		return nil, BuildError{err}
 	}

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/wasmudf/wasmudf/internal/exec/chunk"
 	"github.com/wasmudf/wasmudf/internal/exec/regroup"
@@ -12,6 +13,9 @@ import (
 
 // upstreamError marks an error that only passes through a task, and is not about it.
 type upstreamError struct{ error }
+
+// placeless are the failures of a row in which the guest cannot say where it was.
+var placeless = []fault.Code{fault.ErrTimeout, fault.ErrSteps, fault.ErrTrap, fault.ErrStack}
 
 // locate adds the function, and the row or key where that is known, to the error of a task.
 func (t *task) locate(err error) error {
@@ -31,7 +35,7 @@ func (t *task) locate(err error) error {
 		if !c.Traits.Grouped {
 			if in := t.input(); place >= 0 && (in == nil || place < in.FirstRow+int64(in.Rows)) {
 				e.Row = place + 1
-			} else if c.takesBatches() && in != nil && in.Rows == 1 && (e.Code == fault.ErrTimeout || e.Code == fault.ErrSteps) {
+			} else if c.takesBatches() && in != nil && in.Rows == 1 && slices.Contains(placeless, e.Code) {
 				e.Row = in.FirstRow + 1
 			}
 			return
