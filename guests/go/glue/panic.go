@@ -78,7 +78,8 @@ func userFrames() (found []frame, inGlue bool) {
 		case file == generatedFile || strings.HasPrefix(f.File, glueFolder):
 			inGlue = inGlue || found == nil
 		case strings.HasPrefix(f.File, module.Path+"/") && !strings.HasPrefix(f.File, sdkFolder):
-			function := strings.TrimPrefix(f.Function[strings.LastIndexByte(f.Function, '/')+1:], "main.")
+			// The file already tells the package.
+			_, function, _ := strings.Cut(f.Function[strings.LastIndexByte(f.Function, '/')+1:], ".")
 			if i := slices.IndexFunc(found, func(seen frame) bool { return seen.function == function }); i >= 0 {
 				found[i].recursive = true
 			} else {

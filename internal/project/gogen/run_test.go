@@ -95,16 +95,16 @@ func TestReturnedErrors(t *testing.T) {
 func TestPanicNamesPlaceAndLine(t *testing.T) {
 	source, err := os.ReadFile("testdata/guest/shapes.go")
 	testkit.Must(t, err)
-	at := func(code string) string {
+	at := func(code, function string) string {
 		before, _, _ := strings.Cut(string(source), code)
-		return fmt.Sprintf("(at shapes.go:%d)", strings.Count(before, "\n")+1)
+		return fmt.Sprintf("(at shapes.go:%d), in %s", strings.Count(before, "\n")+1, function)
 	}
 	in := keyed(t, "1,0 1,1 2,2 3,1 3,3")
 	eachEngine(t, func(g guest) {
-		g.check(g.call("pick", "v"), in, "pick: row 5: panic: index out of range [3] with length 3", at("func pick"))
+		g.check(g.call("pick", "v"), in, "pick: row 5: panic: index out of range [3] with length 3", at("func pick", "pick"))
 		// This one starts inside the SDK.
 		g.check(g.call("nth", "v", handlers.Constant(1)).by("k"), in,
-			"nth: key k=2: panic: index out of range [1] with length 1", at("v.IsNull(n)"))
+			"nth: key k=2: panic: index out of range [1] with length 1", at("v.IsNull(n)", "nth"))
 	})
 }
 
