@@ -93,3 +93,12 @@ func holdsFileIn(pid int, dir string) bool {
 	}
 	return false
 }
+
+func TestAGoGuestRunsWhereAddressesAreShort(t *testing.T) {
+	t.Parallel()
+	cmd, stderr := process(t, "run", built(t, goGuest), tempFile(t, "in.csv", "a\n12\n"), "-f", "gcd(a, 18)")
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -v 32000000 && exec "$@"`, "sh"}, cmd.Args...)
+	if out, err := cmd.Output(); err != nil || string(out) != "a,gcd\n12,6\n" {
+		t.Errorf("got %q, %v and %s", out, err, stderr)
+	}
+}
