@@ -34,7 +34,7 @@ test-long:
 test-race:
 	go test -race ./runtime/... ./internal/dev/hostile ./internal/sandbox/cache ./internal/state/storage/... ./internal/format/ahead
 	go test -race ./internal/exec/regroup ./internal/format/parquet ./internal/format/text -run 'GroupWith|GroupReleases|AnySizeAndSkew/all_distinct|AnyPages|Blocks'
-	go test -race ./handlers -run 'Bound|CloseAndCancel|DoNotWait|EarlyStop|Cogroup|ReaderFaults'
+	go test -race ./handlers -run 'Bound|Embedders|TwoSteps|CloseAndCancel|DoNotWait|EarlyStop|Cogroup|ReaderFaults'
 
 # The Rust SDK's own lints and tests, and the Rust examples, which download crates.
 test-rust:
@@ -82,6 +82,7 @@ fuzz:
 lint:
 	$(GOLANGCI_LINT) run
 	GOOS=wasip1 GOARCH=wasm $(GOLANGCI_LINT) run --tests=false ./guests/go/glue/... ./guests/go/udf/...
+	set -e; for module in examples/*/go.mod guests/libraries/*/go.mod; do (cd $$(dirname $$module) && $(GOLANGCI_LINT) run); done
 
 # Needs cargo, and the packages in bench/requirements.txt. It takes about half an hour.
 bench:
