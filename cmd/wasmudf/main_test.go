@@ -82,7 +82,7 @@ func built(t *testing.T, dir string) string {
 
 // loadOnce is a loader that keeps modules for the life of the test binary. It drops their logs.
 func loadOnce(s job.Sandbox, _ context.Context, path string, _ io.Writer) (*job.Module, error) {
-	return once(&loadedModules, [2]any{path, s}, func() (*job.Module, error) {
+	return once(&loadedModules, fmt.Sprintf("%q %#v", path, s), func() (*job.Module, error) {
 		m, err := s.LoadPath(context.Background(), path, io.Discard)
 		if err == nil {
 			m.Close = func() {}
