@@ -247,6 +247,7 @@ func TestSideFilesThatAreRefused(t *testing.T) {
 		{fstest.MapFS{"l": link("../secret")}, runtime.ErrInput, "l is a link to ../secret, which is not among the files"},
 		{fstest.MapFS{"a": big, "l": link("/a")}, runtime.ErrInput, "l is a link to /a"},
 		{fstest.MapFS{"l": link("m"), "m": link("l")}, runtime.ErrInput, "l is a link to m"},
+		{fstest.MapFS{"l": link(strings.Repeat("./", 1<<20))}, runtime.ErrInput, "l is a link whose target is too long"},
 		{fstest.MapFS{"d/p": {Mode: fs.ModeNamedPipe}}, runtime.ErrInput, "d/p is a pipe"},
 		{unreadable{fstest.MapFS{"a": big}}, runtime.ErrInput, "permission denied"},
 		{unreadable{fstest.MapFS{"a": big, "b": big}}, runtime.ErrLimit, "more than 1000 bytes (Limits.FileBytes)"},

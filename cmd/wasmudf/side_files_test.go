@@ -81,9 +81,9 @@ func TestSideFiles(t *testing.T) {
 	check(t, os.Symlink("../greeting.txt", filepath.Join(data, "out")))
 	for flag, want := range map[string]string{
 		"--workers=1":                        "open greeting.txt: No such file or directory",
-		"--file=x=missing":                   "cannot grant missing: no such file or directory",
+		"--file=x=missing":                   "cannot grant missing as x: no such file or directory",
 		"--file=../x=" + data:                `"../x" is no name for the side file`,
-		"--file=data=" + data:                "out is a link to ../greeting.txt, and a link must be relative and stay within its granted folder",
+		"--file=data=" + data:                "out is a link to ../greeting.txt, and a link must be relative and lead to something within its granted folder",
 		"--file=a=" + data + " --file=a/b=.": "the side files' names a and a/b overlap",
 		"--file=a=. --file=a=..":             "the name a is given twice",
 		"--file=a=" + os.DevNull:             "a is a pipe, a socket or a device",

@@ -44,7 +44,7 @@ func (s SideFiles) Mount() (fs.FS, error) {
 		name := path.Clean("./" + given)
 		info, err := os.Stat(s[given])
 		if failed, ok := errors.AsType[*fs.PathError](err); ok {
-			return nil, usage("cannot grant %s: %v", s[given], failed.Err)
+			return nil, usage("cannot grant %s as %s: %v", s[given], given, failed.Err)
 		}
 		if given == "" || !fs.ValidPath(name) || name == "." && !info.IsDir() {
 			return nil, usage("%q is no name for the side file %s", given, s[given])
@@ -123,10 +123,19 @@ func (m mounts) ReadLink(name string) (string, error) {
 	granted, rest, _ := m.locate(name)
 	link := filepath.Join(granted, rest)
 	target, err := os.Readlink(link)
-	if err == nil && (filepath.IsAbs(target) || !filepath.IsLocal(filepath.Join(filepath.Dir(rest), target))) {
-		return "", fmt.Errorf("%s is a link to %s, and a link must be relative and stay within its granted folder; grant its target by itself", link, target)
+	if err != nil {
+		return "", err
 	}
-	return filepath.ToSlash(target), err
+	root, err := os.OpenRoot(granted)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = root.Close() }()
+	if _, err := root.Stat(rest); err != nil {
+		return "", fmt.Errorf("%s is a link to %s, and a link must be relative and lead to something within its granted folder; "+
+			"grant its target by itself", link, target)
+	}
+	return filepath.ToSlash(target), nil
 }
 
 func (m mounts) Lstat(name string) (fs.FileInfo, error) {

@@ -110,6 +110,9 @@ func (n *node) describe(files fs.FS, folder string, entry fs.DirEntry) error {
 		n.kind, n.size = fileKind, max(info.Size(), 0)
 	case entry.Type() == fs.ModeSymlink:
 		target, err := fs.ReadLink(files, at)
+		if len(target) >= maxPath {
+			return fmt.Errorf("%s is a link whose target is too long", at)
+		}
 		n.kind, n.content, n.size = linkKind, []byte(target), int64(len(target))
 		return err
 	default:

@@ -20,7 +20,8 @@ type meter struct {
 	unpaid                 debt
 	targets                []uint32
 	// calls says that the function makes one.
-	calls bool
+	calls        bool
+	seedFailures map[uint32]bool
 	// widest is the most parameters that any type, and so any block, has.
 	widest int
 	// deposit is the most that is unpaid at any of its calls and returns. A frame may hold that
@@ -168,6 +169,10 @@ func (m *meter) translate(i int, in instruction) {
 	case opCheck:
 		m.check()
 	case opCall:
+		if seedsHashMap(m.body.code, i, m.seedFailures) {
+			// Asking for no bytes leaves the seed at zero, so that a function with a HashMap really is pure.
+			m.out.bytes(opDrop, opI32Const, 0)
+		}
 		m.out.op(opCall, moved(in.value))
 	case opMemoryGrow:
 		m.out.op(opCall, m.growFunc)

@@ -4,7 +4,7 @@ import "github.com/wasmudf/wasmudf/internal/wire"
 
 // Version is part of the key of cached code. Raise it with any change to what Rewrite accepts or
 // returns.
-const Version = 14
+const Version = 15
 
 // Rewrite checks a guest and returns it metered. The result depends on bin alone, and shares no
 // memory with it. Instantiating the result runs none of the guest's code: EntryStart does.
@@ -244,7 +244,7 @@ func (r *rewriter) elementSection() (w writer) {
 func (r *rewriter) code() (code, hints writer) {
 	var bodies, hinted writer
 	hintedFuncs := 0
-	m := meter{rewriter: r}
+	m := meter{rewriter: r, seedFailures: r.addressesOf(hashSeedFailure)}
 	for _, t := range r.types {
 		m.widest = max(m.widest, len(t.Params))
 	}

@@ -91,7 +91,11 @@ def _setting(name: str, value: Any) -> object:
         return bool(value)
     if name in ("state", "late_rows") and value:
         return str(Path(value).absolute())  # a host stays in the folder where it started
-    if name == "files" and isinstance(value, Mapping):
+    if name == "files":
+        if not isinstance(value, Mapping) or not all(
+            isinstance(path, str | bytes | os.PathLike) for path in value.values()
+        ):
+            raise UsageError("files= must be a dictionary from names to paths")
         return {os.fsdecode(key): os.fsdecode(path) for key, path in value.items()}
     return str(value) if name == "state_name" else _plain(value)
 

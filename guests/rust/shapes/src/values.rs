@@ -83,3 +83,8 @@ fn reversed(place: Place<'_>, notes: impl Iterator<Item = Note>) -> Vec<Note> {
 fn longer_side(_: (), left: Rows<Note>, right: Rows<Note>) -> Rows<Note> {
     if left.len() >= right.len() { left } else { right }
 }
+
+#[export]
+fn in_hash_order(text: &str) -> String {
+    text.chars().collect::<std::collections::HashSet<_>>().into_iter().collect()
+}

@@ -38,6 +38,13 @@ fn reply<T: 'static>(value: T, points_into: impl Any) -> *const T {
     at
 }
 
+/// Standard output holds back the text after its last newline.
+fn flush_prints() {
+    if cfg!(target_os = "wasi") {
+        let _ = std::io::Write::flush(&mut std::io::stdout());
+    }
+}
+
 fn on_panic(panic: &PanicHookInfo) {
     // A later call in the pass may fail on an earlier row, as it would have with smaller batches.
     if let Some(call) = RUNNING.take()
@@ -45,6 +52,7 @@ fn on_panic(panic: &PanicHookInfo) {
     {
         output.emit_waiting();
     }
+    flush_prints();
     let payload = panic.payload();
     let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
     let at = panic.location().map(|at| format!(" (at {}:{})", at.file(), at.line())).unwrap_or_default();
@@ -109,6 +117,7 @@ extern "C" fn wasmudf_run(handle: usize, phase: u32) -> u32 {
         RUNNING.set(Some(call.clone()));
         task(call);
         call.flush();
+        flush_prints();
         RUNNING.set(None);
     });
     0
