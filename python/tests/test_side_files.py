@@ -89,7 +89,7 @@ def test_the_copy_is_private_and_ends_with_the_module(odd_wasm, data, monkeypatc
     [
         ({"x": "missing"}, wasmudf.UsageError, "files=.*cannot grant missing"),
         ({"../x": "word"}, wasmudf.UsageError, "files=.*is no name"),
-        (["word"], wasmudf.UsageError, "files=.*cannot take"),
+        (["word"], wasmudf.UsageError, "files= must be a dictionary from names to paths"),
         ({"x": "data"}, wasmudf.InputError, "must be relative and lead to something within"),
         ({"x": "pipe"}, wasmudf.InputError, "x is a pipe"),
         ({"x": "/proc/self/status"}, wasmudf.InputError, "x changed its size"),
