@@ -23,28 +23,27 @@ func TestMeteredCode(t *testing.T) {
 		steps  int64
 	}{
 		{"short leaf", wat{run: tally}, 0, 1, 1},
-		// A tight loop takes a step again after each of its seven refills.
-		{"tight loop", wat{run: `(loop ` + tally + ` (br_if 0 ` + more + `))`}, 100_000, 100_000, 100_007},
+		{"tight loop", wat{run: `(loop ` + tally + ` (br_if 0 ` + more + `))`}, 100_000, 100_000, 100_000},
 		{"loop with calls", wat{run: `(loop ` + tally + ` (call $result (i32.const 0)) (br_if 0 ` + more + `))`}, 100_000, 100_000, 100_003},
 		{"loop with parameters", wat{run: `(i32.const 5) (loop (param i32) (result i32) (i32.add (i32.const 2)) (br_if 0 ` + more + `)) (local.set $j)`},
-			20_000, 40_005, 20_002},
+			20_000, 40_005, 20_000},
 		{"accumulators", wat{run: `(local.set $j (call $sums (local.get $arg) (f64.const 1)))`, extra: `
 			(func $sums (param $arg i32) (param $a f64) (result i32) (local $v v128) (local $b f32) (local $c f64) (local $i i32)
 				(loop (local.set $v (i32x4.add (local.get $v) (v128.const i32x4 0 0 0 1000)))
 					(local.set $a (f64.add (local.get $a) (f64.const 1))) (local.set $b (f32.add (local.get $b) (f32.const 10)))
 					(local.set $c (f64.add (local.get $c) (f64.const 100))) (br_if 0 ` + more + `))
 				(i32.add (i32.add (i32x4.extract_lane 3 (local.get $v)) (i32.trunc_f32_s (local.get $b)))
-					(i32.trunc_f64_s (f64.sub (local.get $c) (local.get $a)))))`}, 50_000, 1109*50_000 - 1, 50_007},
+					(i32.trunc_f64_s (f64.sub (local.get $c) (local.get $a)))))`}, 50_000, 1109*50_000 - 1, 50_004},
 		{"branches out of tight loops", wat{run: `(block $out (loop $outer (block $next (loop $inner ` + tally + `
 			(br_table $inner $next $out (select (i32.and (local.get $j) (i32.const 1)) (i32.const 2) ` + more + `)))) (br $outer)))`}, 10, 10, 16},
 		{"forward jumps", wat{run: `(loop $l (block (block (block (br_table 0 1 2 (local.get $i)))
 			(local.set $i (i32.const 9)) (br $l)) unreachable)
 			(local.set $j (i32.add (local.get $j) (local.get $i)))
 			(if (local.tee $arg (i32.sub (local.get $arg) (i32.const 1))) (then (local.set $i (i32.const 0)) (br $l))))`}, 10, 90, 11},
-		// The jump enters the loop at its condition. Each pass takes a step, and so does each refill.
+		// The jump enters the loop at its condition. Each pass takes a step.
 		{"backward jumps", wat{run: `(loop $l (block (block (block (br_table 0 1 2 (local.get $i)))
 			(local.set $i (i32.const 2)) (br $l)) ` + tally + `)
-			(if (i32.lt_u (local.get $j) (local.get $arg)) (then (local.set $i (i32.const 1)) (br $l))))`}, 100_000, 100_000, 100_008},
+			(if (i32.lt_u (local.get $j) (local.get $arg)) (then (local.set $i (i32.const 1)) (br $l))))`}, 100_000, 100_000, 100_002},
 		{"straight code", wat{run: strings.Repeat(tally, 2560)}, 0, 2560, 81},
 		{"checks can't be jumped over", wat{run: strings.Repeat(`(block (br_if 0 (local.get $arg)) `+tally+`)`, 2000)}, 0, 2000, 282},
 		{"recursion", wat{run: `(local.set $j (call $sum (local.get $arg)))`, extra: `(func $sum (param i32) (result i32)

@@ -76,8 +76,9 @@ type label struct {
 	wrapped bool
 	// unpaid is what the branches to it bring, and skipped what an if's other arm gets.
 	unpaid, skipped debt
-	// stepsAt is where the output has the steps of a loop's check, which are known at its end.
-	stepsAt int
+	// stepsAt is where the output has the steps of a loop's check, which are known at its end. A tight
+	// loop has them at refundAt too.
+	stepsAt, refundAt int
 }
 
 // function leaves the ith body, metered, in m.out.
@@ -133,7 +134,7 @@ func (m *meter) translate(i int, in instruction) {
 		case len(m.labels) == 1:
 			m.leave()
 		case top.op == opLoop:
-			m.out[top.stepsAt] = top.unpaid.steps()
+			m.out[top.stepsAt], m.out[top.refundAt] = top.unpaid.steps(), top.unpaid.steps()
 		case top.op == opIf:
 			m.unpaid.join(top.skipped)
 			fallthrough
@@ -253,11 +254,11 @@ func (m *meter) loop(i int, depth uint32) {
 	}
 	m.charge(m.unpaid.cost - stepCost)
 	m.copy(in)
-	if tight {
-		// The slow side goes in an outer loop, so that the inner one has no call to spill registers
+	// An if cannot reach a loop's parameters.
+	if tight && m.body.immediates(in)[0] == typeEmpty {
+		// The slow side leaves for an outer loop, so that the inner one has no call to spill registers
 		// for. It counts in a local, and only stores to the global, which it need not wait for.
 		l.depth, l.wrapped = depth+1, true
-		m.refill(m.accumulators(code))
 		m.out.op(opGlobalGet, m.countdown)
 		m.out.op(opLocalSet, m.scratch)
 		m.copy(in)
@@ -266,24 +267,21 @@ func (m *meter) loop(i int, depth uint32) {
 		m.out.op(opLocalTee, m.scratch)
 		m.out.op(opGlobalSet, m.countdown)
 		m.out.op(opLocalGet, m.scratch)
-		m.leaveIfNegative(in)
+		m.ifNegative(opIf, typeEmpty)
+		m.callRefill(m.accumulators(code))
+		// The pass starts again, and must not pay twice: the number of refills depends on the clock.
+		m.out.op(opGlobalGet, m.countdown)
+		m.out.bytes(opI32Const, 0, opI32Add)
+		l.refundAt = len(m.out) - 2
+		m.out.op(opGlobalSet, m.countdown)
+		m.out.op(opBr, 2)
+		m.out.bytes(opEnd)
 	} else {
 		m.out.op(opGlobalGet, m.countdown)
 		l.stepsAt = m.step()
+		l.refundAt = l.stepsAt
 	}
 	m.labels = append(m.labels, l)
-}
-
-// leaveIfNegative goes from a tight loop to the one around it. Cranelift moves the target of an
-// unlikely branch out of line, and that must not be the outer loop's start, which every entry passes.
-func (m *meter) leaveIfNegative(loop instruction) {
-	if m.body.immediates(loop)[0] != typeEmpty { // it may have parameters, which an if cannot reach
-		m.ifNegative(opBrIf, 1)
-		return
-	}
-	m.ifNegative(opIf, typeEmpty)
-	m.out.op(opBr, 2)
-	m.out.bytes(opEnd)
 }
 
 // isJumpTable reports whether a loop's code starts as that around a Go function does. Such a loop
@@ -346,7 +344,7 @@ func (m *meter) checkLength(in instruction) {
 func (m *meter) step() (stepsAt int) {
 	stepsAt = m.subtract()
 	m.out.op(opGlobalSet, m.countdown)
-	m.refill(nil)
+	m.refill()
 	return stepsAt
 }
 
@@ -362,10 +360,10 @@ func (m *meter) subtract() (stepsAt int) {
 }
 
 // refill calls the host if the countdown has run out.
-func (m *meter) refill(carried []accumulator) {
+func (m *meter) refill() {
 	m.out.op(opGlobalGet, m.countdown)
 	m.ifNegative(opIf, typeEmpty)
-	m.callRefill(carried)
+	m.callRefill(nil)
 	m.out.bytes(opEnd)
 }
 

@@ -4,7 +4,7 @@ import "github.com/wasmudf/wasmudf/internal/wire"
 
 // Version is part of the key of cached code. Raise it with any change to what Rewrite accepts or
 // returns.
-const Version = 15
+const Version = 16
 
 // Rewrite checks a guest and returns it metered. The result depends on bin alone, and shares no
 // memory with it. Instantiating the result runs none of the guest's code: EntryStart does.

@@ -48,7 +48,7 @@ func TestVersionFollowsTheRewrite(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = "15 832395489d886fb9"
+	const want = "16 eda55fc80cda9d80"
 	if got := fmt.Sprintf("%d %.8x", Version, sha256.Sum256(append(out, info.Encode()...))); got != want {
 		t.Errorf("version and digest are %q, want %q: if the rewrite changed, raise Version and record both here", got, want)
 	}
