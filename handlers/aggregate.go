@@ -73,19 +73,11 @@ func (a *Aggregate) Merge(ctx context.Context, partials arrow.Array, groups []ui
 
 // Finish returns the result of each partial. A null stands for no rows.
 func (a *Aggregate) Finish(ctx context.Context, partials arrow.Array) (arrow.Array, error) {
-	return a.fromPartials(ctx, partials, numbers(partials.Len()), partials.Len(), a.stages.Finish, a.Field().Type)
+	return a.fromPartials(ctx, partials, series[uint32](0, partials.Len()), partials.Len(), a.stages.Finish, a.Field().Type)
 }
 
 // Close waits for the calls under way, and gives the instances back.
 func (a *Aggregate) Close() error { return a.close() }
-
-func numbers(count int) []uint32 {
-	all := make([]uint32, count)
-	for i := range all {
-		all[i] = uint32(i)
-	}
-	return all
-}
 
 func (a *Aggregate) fromPartials(
 	ctx context.Context, partials arrow.Array, groups []uint32, count int, stage regroup.Stage, gives arrow.DataType,
@@ -130,7 +122,7 @@ func (a *Aggregate) evaluate(
 			if err != nil {
 				return err
 			}
-			arranged.Keys = []arrow.ArrayData{arrays.FromValues(arrow.PrimitiveTypes.Uint32, numbers(count))}
+			arranged.Keys = []arrow.ArrayData{arrays.FromValues(arrow.PrimitiveTypes.Uint32, series[uint32](0, count))}
 			return yield(arranged)
 		}).Results(0)
 	})

@@ -40,9 +40,7 @@ func planAggregates(p *planner, calls []*call) (output, error) {
 func (f *flow) groupRows(key regroup.Key, calls []*call, results []result) (output, error) {
 	f.countGroups()
 	out := f.carry(key.Report)
-	for i := range out.slots {
-		out.slots[i] = i
-	}
+	out.slots = series(0, len(key.Report))
 	out.stream = f.stream().Results(len(key.Report))
 	return out, out.place(inOrderOf(calls, results), false)
 }

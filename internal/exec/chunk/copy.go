@@ -29,6 +29,15 @@ func Gather(mem memory.Allocator, sources []*Chunk, spans []arrays.Span) (*Chunk
 	return out, nil
 }
 
+// GatherKeys copies the Keys of some of c's groups.
+func (c *Chunk) GatherKeys(mem memory.Allocator, groups []arrays.Span) ([]arrow.ArrayData, error) {
+	keys, err := Gather(mem, []*Chunk{{Columns: c.Keys}}, groups)
+	if err != nil {
+		return nil, err
+	}
+	return keys.Columns, nil
+}
+
 // Concat copies all rows of the pieces into a new, ungrouped chunk, which pins none of their memory.
 func Concat(mem memory.Allocator, pieces []*Chunk) (*Chunk, error) {
 	var spans []arrays.Span

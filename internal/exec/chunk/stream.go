@@ -16,11 +16,6 @@ type Yield func(*Chunk) error
 // Stream gives its chunks to yield, in order, until they end or either side fails.
 type Stream func(ctx context.Context, yield Yield) error
 
-// Of is a stream of the given chunks, which it takes when it is run.
-func Of(chunks ...*Chunk) Stream {
-	return func(_ context.Context, yield Yield) error { return YieldAll(chunks, yield) }
-}
-
 // YieldAll takes the chunks, and yields them until that fails.
 func YieldAll(chunks []*Chunk, yield Yield) error {
 	for i, c := range chunks {
@@ -75,6 +70,16 @@ func (s Stream) Keep(slots ...[]int) Stream {
 		}
 		return nil
 	})
+}
+
+// Following makes the ordinals of one more stream of groups go on from next, which it moves along.
+func Following(next *uint64, yield Yield) Yield {
+	first := *next
+	return func(groups *Chunk) error {
+		groups.FirstGroup += first
+		*next = groups.EndGroup()
+		return yield(groups)
+	}
 }
 
 // Results makes a row of each group that ends: its first so many Keys, and then its Results.

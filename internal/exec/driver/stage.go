@@ -142,12 +142,7 @@ func (c *Call) StatefulStage(initial, input chunk.Stream) chunk.Stream {
 		}
 		var next uint64
 		following := func(in chunk.Stream) chunk.Stream {
-			first := next
-			return in.Edit(func(groups *chunk.Chunk) error {
-				groups.FirstGroup += first
-				next = groups.EndGroup()
-				return nil
-			})
+			return func(ctx context.Context, yield chunk.Yield) error { return in(ctx, chunk.Following(&next, yield)) }
 		}
 		if initial == nil {
 			q.inputs[wire.StreamInitial].Finish(nil)

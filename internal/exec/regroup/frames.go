@@ -329,12 +329,12 @@ func (f *framer) yieldFrames(rows *chunk.Chunk, frames []frame, first int64) err
 		}
 		groups[i], repeats[i] = arrays.Span{Len: 1, Start: fr.group}, fr.rows
 	}
-	keys, err := chunk.Gather(f.Space.Mem, []*chunk.Chunk{{Columns: f.current.Keys}}, groups)
+	keys, err := f.current.GatherKeys(f.Space.Mem, groups)
 	if err != nil {
 		rows.Release()
 		return err
 	}
-	rows.Keys = append(slices.Clip(keys.Columns), arrays.FromValues(arrow.PrimitiveTypes.Int64, repeats))
+	rows.Keys = append(slices.Clip(keys), arrays.FromValues(arrow.PrimitiveTypes.Int64, repeats))
 	done := int(f.ordinal - f.merged.FirstGroup)
 	rows.Results = arrays.SliceAll(f.merged.Results, done, done+rows.Finished())
 	return f.yield(rows)

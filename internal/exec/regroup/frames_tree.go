@@ -68,7 +68,7 @@ func (t *tree) close() {
 
 func (t *tree) level(depth int) *level {
 	if depth == len(t.levels) {
-		// Each level has a sixteenth of the entries, so all fit in the tree's share.
+		// Each level gets half the budget of the one below, so all fit in the tree's share.
 		space := t.f.Space
 		space.Budget = space.Budget / len(t.f.Mergers) >> depth
 		l := &level{entries: space.NewBuffer(), width: fanOut, start: -1}
@@ -244,16 +244,16 @@ func (t *tree) weigh(made *chunk.Chunk) error {
 
 // gatherGroups copies picks of the sources as groups, each with the key of one of the current chunk's.
 func (f *framer) gatherGroups(sources []*chunk.Chunk, picks []arrays.Span, bounds []uint32, owners []arrays.Span) (*chunk.Chunk, error) {
-	keys, err := chunk.Gather(f.Space.Mem, []*chunk.Chunk{{Columns: f.current.Keys}}, owners)
+	keys, err := f.current.GatherKeys(f.Space.Mem, owners)
 	if err != nil {
 		return nil, err
 	}
 	groups, err := chunk.Gather(f.Space.Mem, sources, picks)
 	if err != nil {
-		keys.Release()
+		arrays.Release(keys...)
 		return nil, err
 	}
-	groups.Keys = keys.Columns
+	groups.Keys = keys
 	groups.SetBounds(bounds)
 	return groups, nil
 }

@@ -27,7 +27,7 @@ func Blocks(in chunk.Stream, space spill.Space, key Key, carried []int, limits c
 		defer func() { g.close() }()
 		complete := func() bool { return rows == blockRows || rows%blockStep == 0 && bytes >= blockBytes }
 		end := func() error {
-			err := g.finish(following(&next, yield))
+			err := g.finish(chunk.Following(&next, yield))
 			g.close()
 			g, rows, bytes = fresh(), 0, 0
 			return err
@@ -49,16 +49,6 @@ func Blocks(in chunk.Stream, space spill.Space, key Key, carried []int, limits c
 			return err
 		}
 		return end()
-	}
-}
-
-// following makes the ordinals of one more stream of groups go on from next, which it moves along.
-func following(next *uint64, yield chunk.Yield) chunk.Yield {
-	first := *next
-	return func(groups *chunk.Chunk) error {
-		groups.FirstGroup += first
-		*next = groups.EndGroup()
-		return yield(groups)
 	}
 }
 
@@ -90,12 +80,12 @@ func Pieces(groups chunk.Stream, mem memory.Allocator) chunk.Stream {
 				}
 			}
 			if len(ordinals) > c.Groups() {
-				keys, err := chunk.Gather(mem, []*chunk.Chunk{{Columns: c.Keys}}, picks)
+				keys, err := c.GatherKeys(mem, picks)
 				if err != nil {
 					return err
 				}
 				arrays.Release(c.Keys...)
-				c.Keys = keys.Columns
+				c.Keys = keys
 			}
 			c.Keys = append(slices.Clip(c.Keys), arrays.FromValues(arrow.PrimitiveTypes.Uint64, ordinals))
 			c.SetBounds(bounds)

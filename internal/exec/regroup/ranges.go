@@ -189,7 +189,7 @@ func (d *divider) yieldGroups(ctx context.Context, group func(chunk.Stream, spil
 		for ; r < keyorder.RangeCount && len(running) < workers; r++ {
 			running = append(running, group(d.rowsOf(r), share).Start(ctx))
 		}
-		err := running[0].Forward(ctx, following(&next, yield))
+		err := running[0].Forward(ctx, chunk.Following(&next, yield))
 		if err != nil {
 			return err
 		}
