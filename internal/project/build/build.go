@@ -26,9 +26,6 @@ func Guest(ctx context.Context, dir string) (wasm []byte, err error) {
 	}
 	name, err := detect(dir)
 	if err == nil {
-		err = languages[name].toolchain(ctx, dir)
-	}
-	if err == nil {
 		err = refreshSDK(name, dir)
 	}
 	if err == nil {

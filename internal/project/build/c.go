@@ -111,7 +111,7 @@ func Clang(ctx context.Context) (string, error) {
 		"and put that clang on PATH or in WASMUDF_CLANG")
 }
 
-func cToolchain(ctx context.Context, _ string) error {
+func cToolchain(ctx context.Context) error {
 	_, err := Clang(ctx)
 	return err
 }

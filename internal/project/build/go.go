@@ -23,7 +23,7 @@ var goFlags = []string{"-trimpath", "-buildvcs=false"}
 // mainFolder is where the generated main package seems to be, under the guest's folder.
 const mainFolder = "wasmudf_main"
 
-func goToolchain(context.Context, string) error {
+func goToolchain(context.Context) error {
 	if _, err := exec.LookPath("go"); err != nil {
 		return errors.New("building a Go guest needs the go command, which is not on PATH: install Go from https://go.dev/dl, or use a .wasm file that is already built")
 	}
@@ -31,6 +31,9 @@ func goToolchain(context.Context, string) error {
 }
 
 func goGuest(ctx context.Context, dir string) ([]byte, error) {
+	if err := goToolchain(ctx); err != nil {
+		return nil, err
+	}
 	guest, glue, err := loadGo(ctx, dir)
 	if err != nil {
 		return nil, err

@@ -13,8 +13,9 @@ type language struct {
 	// marks reports whether a file shows that its folder is in this language.
 	marks func(name string) bool
 	// toolchain says what to install, if anything.
-	toolchain func(ctx context.Context, dir string) error
-	build     func(ctx context.Context, dir string) ([]byte, error)
+	toolchain func(ctx context.Context) error
+	// build makes that check too, as it looks for the same tools.
+	build func(ctx context.Context, dir string) ([]byte, error)
 	// sdk lists the folders and files of guests.Source that a project gets a copy of.
 	sdk []string
 	// settings is the project's file that names that copy.
@@ -37,7 +38,7 @@ func init() {
 }
 
 // Toolchain says what to install to build guests in one of Languages, or gives nil if it is all there.
-func Toolchain(ctx context.Context, name string) error { return languages[name].toolchain(ctx, "") }
+func Toolchain(ctx context.Context, name string) error { return languages[name].toolchain(ctx) }
 
 func detect(dir string) (string, error) {
 	entries, err := os.ReadDir(dir)

@@ -40,13 +40,16 @@ func findRustc(ctx context.Context, dir string) (rustc, error) {
 	return rustc{}, errors.New("building a Rust guest needs Rust's WebAssembly target: " + remedy)
 }
 
-func rustToolchain(ctx context.Context, dir string) error {
-	_, err := findRustc(ctx, dir)
+func rustToolchain(ctx context.Context) error {
+	_, err := findRustc(ctx, "")
 	return err
 }
 
 // rustGuest leaves caching to cargo.
 func rustGuest(ctx context.Context, dir string) ([]byte, error) {
+	// Starting clang takes as long as asking cargo, and every run of a folder does both.
+	tools := make(chan cTools, 1)
+	go func() { tools <- findCTools(ctx) }()
 	compiler, err := findRustc(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -62,7 +65,7 @@ func rustGuest(ctx context.Context, dir string) ([]byte, error) {
 	aliases := project.aliases(compiler.sysroot)
 	// The user's come last, and so prevail.
 	flags := slices.Concat([]string{"-Ctarget-feature=+simd128"}, aliases.flags("--remap-path-prefix"), theirs)
-	c := findCTools(ctx)
+	c := <-tools
 
 	cmd := command(ctx, dir, "cargo", "build", "--quiet", "--release", "--lib", "--target", compiler.target, "--message-format=json-render-diagnostics")
 	cmd.Env = slices.Concat(os.Environ(), c.environment(aliases), []string{"CARGO_ENCODED_RUSTFLAGS=" + strings.Join(flags, rustflagSeparator)})
