@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -45,39 +46,52 @@ func rustToolchain(ctx context.Context) error {
 	return err
 }
 
-// rustGuest leaves caching to cargo.
+// rustGuest leaves caching to cargo. It first tries the settings of the last build, which stand if cargo
+// then has nothing to do, as it would have after a change to a crate's manifest.
 func rustGuest(ctx context.Context, dir string) ([]byte, error) {
-	// Starting clang takes as long as asking cargo, and every run of a folder does both.
-	tools := make(chan cTools, 1)
-	go func() { tools <- findCTools(ctx) }()
 	compiler, err := findRustc(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	project, err := readWorkspace(ctx, dir)
-	if err != nil {
-		return nil, err
+	var last rustSettings
+	var messages []byte
+	var failure error
+	kept, basis := entryFor("rust", dir), rustBasis(dir, compiler)
+	text, _ := kept.get()
+	tried := json.Unmarshal(text, &last) == nil && basis != "" && last.Basis == basis
+	if tried {
+		messages, failure = cargoBuild(ctx, dir, compiler, last)
 	}
-	theirs, err := userRustflags(ctx, dir, compiler.target, project.Output)
-	if err != nil {
-		return nil, err
-	}
-	aliases := project.aliases(compiler.sysroot)
-	// The user's come last, and so prevail.
-	flags := slices.Concat([]string{"-Ctarget-feature=+simd128"}, aliases.flags("--remap-path-prefix"), theirs)
-	c := <-tools
-
-	cmd := command(ctx, dir, "cargo", "build", "--quiet", "--release", "--lib", "--target", compiler.target, "--message-format=json-render-diagnostics")
-	cmd.Env = slices.Concat(os.Environ(), c.environment(aliases), []string{"CARGO_ENCODED_RUSTFLAGS=" + strings.Join(flags, rustflagSeparator)})
-	messages, err := output(cmd)
-	if err != nil {
-		err = c.explain(err)
-		if compiler.target != rustTargets[0] && strings.Contains(err.Error(), compiler.target) {
-			err = fmt.Errorf("%w\nmany crates do not build for %s: run `rustup target add %s`", err, compiler.target, rustTargets[0])
+	if !tried || failure != nil || bytes.Contains(messages, []byte(`"fresh":false`)) {
+		settings, err := findRustSettings(ctx, dir, compiler)
+		if err != nil {
+			return nil, err
 		}
-		return nil, err
+		if settings.Basis = basis; !tried || !reflect.DeepEqual(settings, last) {
+			text, _ = json.Marshal(settings) // it has only text
+			kept.put(text)
+			messages, failure = cargoBuild(ctx, dir, compiler, settings)
+		}
+	}
+	if failure != nil {
+		return nil, failure
 	}
 	return readRustModule(dir, messages)
+}
+
+func cargoBuild(ctx context.Context, dir string, compiler rustc, settings rustSettings) (messages []byte, err error) {
+	cmd := command(ctx, dir, "cargo", "build", "--quiet", "--release", "--lib", "--target", compiler.target, "--message-format=json-render-diagnostics")
+	cmd.Env = append(os.Environ(), settings.Env...)
+	if messages, err = output(cmd); err == nil {
+		return messages, nil
+	}
+	if settings.CHelp != "" && strings.Contains(err.Error(), "cc-rs") {
+		err = fmt.Errorf("%w\n%s", err, settings.CHelp)
+	}
+	if compiler.target != rustTargets[0] && strings.Contains(err.Error(), compiler.target) {
+		err = fmt.Errorf("%w\nmany crates do not build for %s: run `rustup target add %s`", err, compiler.target, rustTargets[0])
+	}
+	return nil, err
 }
 
 // cargoMessage is a line of cargo's JSON output.

@@ -56,8 +56,8 @@ func wasiHeaders() string {
 
 // environment tells the crate cc of the tools. It prefers the user's variables that name the target.
 func (t cTools) environment(aliases pathAliases) (env []string) {
-	for name, tool := range map[string]string{"TARGET_CC": t.clang, "TARGET_AR": t.archiver} {
-		if tool != "" && os.Getenv(name) == "" {
+	for _, pair := range [][2]string{{"TARGET_CC", t.clang}, {"TARGET_AR", t.archiver}} {
+		if name, tool := pair[0], pair[1]; tool != "" && os.Getenv(name) == "" {
 			env = append(env, name+"="+tool)
 		}
 	}
@@ -75,17 +75,17 @@ func (t cTools) environment(aliases pathAliases) (env []string) {
 	return append(env, "TARGET_CFLAGS="+strings.Join(append(flags, os.Getenv("TARGET_CFLAGS")), " "))
 }
 
-// explain says what to install, if cargo failed for want of it.
-func (t cTools) explain(err error) error {
+// help says what to install, if anything.
+func (t cTools) help() string {
 	var missing []string
 	for _, tool := range [][2]string{{t.clang, "clang with its wasm32 target"}, {t.archiver, "llvm-ar"}, {t.headers, "wasi-libc"}} {
 		if tool[0] == "" {
 			missing = append(missing, tool[1])
 		}
 	}
-	if len(missing) == 0 || !strings.Contains(err.Error(), "cc-rs") {
-		return err
+	if len(missing) == 0 {
+		return ""
 	}
-	return fmt.Errorf("%w\na crate has C code, which needs %s: run `apt install clang llvm wasi-libc` or `brew install llvm wasi-libc`. "+
-		"If they are in an unusual place, set WASMUDF_CLANG and WASI_SYSROOT", err, strings.Join(missing, " and "))
+	return fmt.Sprintf("a crate has C code, which needs %s: run `apt install clang llvm wasi-libc` or `brew install llvm wasi-libc`. "+
+		"If they are in an unusual place, set WASMUDF_CLANG and WASI_SYSROOT", strings.Join(missing, " and "))
 }

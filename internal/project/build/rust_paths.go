@@ -28,13 +28,17 @@ func readWorkspace(ctx context.Context, dir string) (w workspace, err error) {
 	return w, err
 }
 
+func cargoHome() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo"))
+}
+
 // pathAliases maps the author's folders to what a module's panics and debug information call them.
 type pathAliases map[string]string
 
 func (w workspace) aliases(sysroot string) pathAliases {
 	home, _ := os.UserHomeDir()
-	cargo := cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo"))
-	aliases := pathAliases{home: "~", cargo: "/cargo", sysroot: "/rust", w.Output: "target"}
+	aliases := pathAliases{home: "~", cargoHome(): "/cargo", sysroot: "/rust", w.Output: "target"}
 	for _, p := range w.Packages {
 		for _, dependency := range p.Dependencies {
 			aliases[dependency.Path] = dependency.Name

@@ -79,15 +79,25 @@ func TestRustKeepsTheUsersFlags(t *testing.T) {
 			testkit.Must(t, err)
 		})
 	}
-	writeFiles(t, dir, map[string]string{".cargo/config.toml": ""})
-	if _, err := build.Guest(t.Context(), dir); err == nil || !strings.Contains(err.Error(), "wrong flags") {
-		t.Errorf("with no flags: got %v", err)
+	// Each edit follows a build whose settings are remembered.
+	for _, file := range []string{".cargo/config.toml", ".cargo/more.toml"} {
+		writeFiles(t, dir, map[string]string{".cargo/config.toml": "include = ['more.toml']"})
+		for _, flag := range []string{"mine", "hidden"} {
+			writeFiles(t, dir, map[string]string{file: "[build]\nrustflags = '--cfg " + flag + "'"})
+			if _, err := build.Guest(t.Context(), dir); (flag == "mine") != (err == nil) || err != nil && !strings.Contains(err.Error(), "wrong flags") {
+				t.Errorf("with %s in %s: got %v", flag, file, err)
+			}
+		}
 	}
 }
 
 func TestRustModuleHasNoPathOfItsAuthor(t *testing.T) {
 	const fails = "pub fn fail(n: usize) -> u8 { [1, 2][n] }"
-	dir := rustProject(t, map[string]string{
+	// The path of the dependency is new to the settings of this first build.
+	dir := rustProject(t, map[string]string{"udfs/Cargo.toml": rustPackage, "udfs/lib.rs": rustExport})
+	_, err := build.Guest(t.Context(), filepath.Join(dir, "udfs"))
+	testkit.Must(t, err)
+	writeFiles(t, dir, map[string]string{
 		"udfs/Cargo.toml": rustPackage + "[dependencies]\nother = { path = '../other' }\n[profile.release]\ndebug = true\n",
 		"udfs/build.rs":   `fn main() { std::fs::write(std::env::var("OUT_DIR").unwrap() + "/made.rs", "` + fails + `").unwrap() }`,
 		"udfs/lib.rs": `include!(concat!(env!("OUT_DIR"), "/made.rs"));
