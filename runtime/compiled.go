@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"bytes"
 	"context"
 	"os"
 
@@ -15,12 +14,13 @@ func (t *Tenant) Compile(ctx context.Context, wasm []byte) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	p, err := t.compile(ctx, sourceToForm, wasm)
+	from := sourceOf(wasm)
+	p, err := t.compile(ctx, sourceToForm, from.code)
 	if err != nil {
 		return nil, err
 	}
 	defer t.runtime.programs.release(p)
-	return bytes.Clone(p.form), nil
+	return cache.Join(p.form, wasm[from.offset:]), nil
 }
 
 // LoadCompiled is [Tenant.Load] for what [Tenant.Compile] returned, and compiles nothing. A form
@@ -29,7 +29,11 @@ func (t *Tenant) Compile(ctx context.Context, wasm []byte) ([]byte, error) {
 // The form is machine code, which the host runs unchecked. Whoever can write it can take over the
 // process, so it must never come from a tenant.
 func (t *Tenant) LoadCompiled(ctx context.Context, trusted []byte, opts ...LoadOption) (*Module, error) {
-	return t.load(ctx, formToCode, trusted, opts)
+	form, attached, err := cache.Part(trusted)
+	if err != nil {
+		return nil, t.countFault(fault.Errorf(ErrModule, "%v", err))
+	}
+	return t.load(ctx, source{kind: formToCode, code: form, whole: attached}, opts)
 }
 
 func (ps *programs) loadForm(p *program, form []byte) *Error {

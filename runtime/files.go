@@ -19,28 +19,38 @@ func WithFiles(files fs.FS) LoadOption {
 	return func(o *loadOptions) { o.files = files }
 }
 
-// snapshot charges the tenant for what it returns, which is nil if there are no files.
-func (t *Tenant) snapshot(ctx context.Context, files fs.FS) (*wasi.Tree, error) {
+// takeFiles copies the side files, which may be nil.
+func (m *Module) takeFiles(ctx context.Context, files fs.FS) error {
 	if files == nil {
-		return nil, nil
+		return nil
 	}
+	t := m.tenant
 	tree, err := wasi.List(ctx, files, t.limits.Files, t.limits.FileBytes)
 	if err == nil {
-		if err := t.host.Charge(tree.Bytes()); err != nil {
-			return nil, err
+		if m.ownFiles != nil && tree.Has(wasi.OwnFolder) {
+			return fault.Errorf(ErrUsage, "the module keeps its own files in /%s, so give that side file another name", wasi.OwnFolder)
 		}
-		if err = tree.Read(ctx, files); err == nil {
-			return tree, nil
+		if err := m.charge(tree.Bytes()); err != nil {
+			return err
 		}
-		t.host.Return(tree.Bytes())
+		m.files, err = tree, tree.Read(ctx, files)
 	}
 	switch {
+	case err == nil:
+		return nil
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case errors.Is(err, wasi.ErrTooMany):
-		return nil, fault.Errorf(ErrLimit, "there are more than %d side files and folders (Limits.Files)", t.limits.Files)
-	case errors.Is(err, wasi.ErrTooLarge):
-		return nil, fault.Errorf(ErrLimit, "the side files hold more than %s (Limits.FileBytes)", formatBytes(t.limits.FileBytes))
+		return ctx.Err()
 	}
-	return nil, fault.Errorf(ErrInput, "cannot take the side files: %v", err)
+	return t.refuseFiles("side files", ErrInput, err)
+}
+
+// refuseFiles gives err the code, unless it is that of a limit.
+func (t *Tenant) refuseFiles(what string, code Code, err error) error {
+	switch {
+	case errors.Is(err, wasi.ErrTooMany):
+		return fault.Errorf(ErrLimit, "there are more than %d %s and folders (Limits.Files)", t.limits.Files, what)
+	case errors.Is(err, wasi.ErrTooLarge):
+		return fault.Errorf(ErrLimit, "the %s hold more than %s (Limits.FileBytes)", what, formatBytes(t.limits.FileBytes))
+	}
+	return fault.Errorf(code, "cannot take the %s: %v", what, err)
 }

@@ -80,7 +80,7 @@ func (m *Module) start(ctx context.Context, bytes int64) (*instance, error) {
 	t := m.tenant
 	in := &instance{
 		module: m, limits: &t.limits, charged: bytes, born: now(), random: m.world.randomness(),
-		output: output{logger: t.logger, budget: &t.logs}, waiter: make(waiter, 1), descriptors: wasi.NewDescriptors(m.files),
+		output: output{logger: t.logger, budget: &t.logs}, waiter: make(waiter, 1), descriptors: wasi.NewDescriptors(m.files, m.ownFiles),
 	}
 	if err := in.instantiate(); err != nil {
 		t.giveBack([]place{{bytes: bytes}})
@@ -105,9 +105,16 @@ func (in *instance) instantiate() (err error) {
 	}
 	if in.guest, err = m.program.code.Instantiate(in, t.limits.memory()); err != nil {
 		t.runtime.programs.release(m.program)
-		return t.countFault(fault.Errorf(ErrLimit, "the host has no room for another instance: %v", err))
+		return t.errNoRoom(err)
 	}
-	return nil
+	if err = in.restore(); err != nil {
+		in.destroy()
+	}
+	return err
+}
+
+func (t *Tenant) errNoRoom(err error) error {
+	return t.countFault(fault.Errorf(ErrLimit, "the host has no room for another instance: %v", err))
 }
 
 // lend readies the instance for a new holder.

@@ -14,12 +14,15 @@ import (
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/fault"
 	"github.com/wasmudf/wasmudf/internal/sandbox/guest"
+	"github.com/wasmudf/wasmudf/internal/sandbox/image"
 	"github.com/wasmudf/wasmudf/internal/sandbox/wasi"
+	"github.com/wasmudf/wasmudf/internal/sandbox/wasm"
 	"github.com/wasmudf/wasmudf/internal/suggest"
 )
 
 // Module is a guest that a tenant has loaded.
 type Module struct {
+	ref
 	tenant   *Tenant
 	program  *program
 	config   []byte
@@ -27,6 +30,13 @@ type Module struct {
 	world    *fixedWorld // nil for the real one
 	manifest abi.Manifest
 	funcs    map[string]*Func
+
+	// ownFiles and image are the module's attachments, and may be nil.
+	ownFiles  *wasi.Tree
+	image     *image.Image
+	imageSize int64
+	// held is what the module counts as in the host's memory.
+	held int
 
 	// startSize is the size of the last instance's memory after its start-up.
 	startSize atomic.Int64
@@ -65,10 +75,24 @@ func WithConfig(config []byte) LoadOption {
 // Load checks and compiles a module, starts it under the tenant's limits and reads its manifest.
 // It does not keep wasm. The compile runs in a child process, which is killed once no load waits for it.
 func (t *Tenant) Load(ctx context.Context, wasm []byte, opts ...LoadOption) (*Module, error) {
-	return t.load(ctx, sourceToCode, wasm, opts)
+	return t.load(ctx, sourceOf(wasm), opts)
 }
 
-func (t *Tenant) load(ctx context.Context, kind programKind, bin []byte, opts []LoadOption) (*Module, error) {
+// source is what a module is loaded from.
+type source struct {
+	kind programKind
+	code []byte
+	// The attachments are in whole from offset on.
+	whole  []byte
+	offset int
+}
+
+func sourceOf(bin []byte) source {
+	code := wasm.Split(bin)
+	return source{sourceToCode, code, bin, len(code)}
+}
+
+func (t *Tenant) load(ctx context.Context, from source, opts []LoadOption) (*Module, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -79,20 +103,26 @@ func (t *Tenant) load(ctx context.Context, kind programKind, bin []byte, opts []
 	if size := int64(len(options.config)); size > min(t.limits.memory(), math.MaxInt32) {
 		return nil, fault.Errorf(ErrUsage, "a configuration of %s is too large for the guest's memory", formatBytes(size))
 	}
-	files, err := t.snapshot(ctx, options.files)
+	m := &Module{tenant: t, config: options.config, world: options.world, done: make(chan struct{}), live: map[*instance]struct{}{}}
+	m.ref = guest.NewRef(&guest.Func{Module: guestModule{m}})
+	err := t.countFault(m.attach(from.whole, from.offset))
+	if err == nil {
+		err = m.takeFiles(ctx, options.files)
+	}
+	if err == nil {
+		err = m.charge(len(m.config))
+	}
+	if err == nil {
+		m.program, err = t.compile(ctx, from.kind, from.code)
+	}
 	if err != nil {
-		return nil, err
-	}
-	m := &Module{tenant: t, config: options.config, files: files, world: options.world, done: make(chan struct{}), live: map[*instance]struct{}{}}
-	if err = t.host.Charge(len(m.config)); err != nil {
-		t.host.Return(files.Bytes())
-		return nil, err
-	}
-	if m.program, err = t.compile(ctx, kind, bin); err != nil {
-		t.host.Return(m.heldBytes())
+		m.letGo()
 		return nil, err
 	}
 	if err = t.adopt(m); err == nil {
+		err = t.countFault(m.checkImage())
+	}
+	if err == nil {
 		err = m.readManifest(ctx)
 	}
 	if err != nil {
@@ -102,8 +132,19 @@ func (t *Tenant) load(ctx context.Context, kind programKind, bin []byte, opts []
 	return m, nil
 }
 
-// heldBytes is what the module counts as in the host's memory.
-func (m *Module) heldBytes() int { return len(m.config) + m.files.Bytes() }
+// charge counts bytes toward the host's memory until letGo.
+func (m *Module) charge(bytes int) error {
+	err := m.tenant.host.Charge(bytes)
+	if err == nil {
+		m.held += bytes
+	}
+	return err
+}
+
+func (m *Module) letGo() {
+	m.tenant.host.Return(m.held)
+	m.image.Close()
+}
 
 // compile gives up when the tenant is closed, so that a closed tenant starts no more compiles.
 func (t *Tenant) compile(ctx context.Context, kind programKind, bin []byte) (*program, error) {
@@ -192,7 +233,7 @@ func (m *Module) close() {
 		return
 	}
 	close(m.done)
-	t.host.Return(m.heldBytes())
+	m.letGo()
 	delete(t.modules, m)
 	for i := len(t.idle) - 1; i >= 0; i-- {
 		if t.idle[i].module == m {
@@ -208,7 +249,7 @@ func (m *Module) close() {
 	t.runtime.programs.release(m.program)
 }
 
-// ref lets Func embed guest.Ref without an exported field.
+// ref lets Func and Module embed guest.Ref without an exported field.
 type ref = guest.Ref
 
 // Func is a function of a [Module]. It can be called until the module is closed.

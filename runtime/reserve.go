@@ -114,10 +114,9 @@ func (t *Tenant) measure(places []place) error {
 	var total int64
 	for i := range places {
 		m := places[i].module
-		least := int64(m.program.info.MinPages) * wasm.PageSize
-		if least > t.limits.memory() {
-			return fault.Errorf(ErrMemory, "the module needs %s of memory to start, and the limit is %s (Limits.Memory)",
-				formatBytes(least), formatBytes(t.limits.Memory))
+		least := max(int64(m.program.info.MinPages)*wasm.PageSize, m.imageSize)
+		if err := t.fitsAtStart(least); err != nil {
+			return err
 		}
 		places[i].bytes = max(least, m.startSize.Load()) + m.overhead()
 		total += places[i].bytes
@@ -128,6 +127,14 @@ func (t *Tenant) measure(places []place) error {
 	case total > t.limits.TotalMemory:
 		return fault.Errorf(ErrInstances, "the instances need %s to start, with stacks and tables, and the limit is %s (Limits.TotalMemory)",
 			formatBytes(total), formatBytes(t.limits.TotalMemory))
+	}
+	return nil
+}
+
+func (t *Tenant) fitsAtStart(memory int64) error {
+	if memory > t.limits.memory() {
+		return fault.Errorf(ErrMemory, "the module needs %s of memory to start, and the limit is %s (Limits.Memory)",
+			formatBytes(memory), formatBytes(t.limits.Memory))
 	}
 	return nil
 }

@@ -9,6 +9,9 @@ import (
 // small instances quick to start, and costs a few milliseconds at worst.
 const lazyMemory = 8 << 20
 
+// lazyImage is the same for a memory that starts from an image. To touch a page of that is to copy it.
+const lazyImage = 32 << 20
+
 // touchMemory faults in the pages that the memory has gained. A fault takes as long as a thousand
 // instructions and no step, so a guest on new pages could go for a long time without a check.
 func (in *instance) touchMemory() error {

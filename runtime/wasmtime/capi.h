@@ -125,4 +125,5 @@ wasmtime_error_t *wasmtime_func_call_unchecked(wasmtime_context_t *, const wasmt
                                                wasmtime_val_raw_t *, size_t, wasm_trap_t **);
 uint8_t *wasmtime_memory_data(wasmtime_context_t *, const wasmtime_extern_union_t *);
 size_t wasmtime_memory_data_size(const wasmtime_context_t *, const wasmtime_extern_union_t *);
+wasmtime_error_t *wasmtime_memory_grow(wasmtime_context_t *, const wasmtime_extern_union_t *, uint64_t, uint64_t *);
 void wasmtime_global_get(wasmtime_context_t *, const wasmtime_extern_union_t *, wasmtime_val_t *);

@@ -105,6 +105,8 @@ func (in *instance) Memory() []byte {
 	return unsafe.Slice((*byte)(in.c.memory), in.c.memory_size)
 }
 
+func (in *instance) Grow(pages uint32) error { return takeError(C.shim_grow(in.c, C.uint32_t(pages))) }
+
 func (in *instance) Countdown() int32 { return int32(C.shim_global(in.c, C.SHIM_COUNTDOWN)) }
 
 func (in *instance) StackPointer() uint32 { return uint32(C.shim_global(in.c, C.SHIM_STACK_POINTER)) }

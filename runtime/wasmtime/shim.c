@@ -280,6 +280,14 @@ int shim_call(shim_instance *shared, int entry, uint32_t a, uint32_t b) {
   return SHIM_TRAP;
 }
 
+char *shim_grow(shim_instance *shared, uint32_t pages) {
+  instance *in = (instance *)shared;
+  uint64_t before;
+  wasmtime_error_t *error = wasmtime_memory_grow(in->context, &in->exports[EXPORT_MEMORY].of, pages, &before);
+  look_at_memory(in, in->context);
+  return failure(error, NULL);
+}
+
 int32_t shim_global(shim_instance *shared, int global) {
   instance *in = (instance *)shared;
   wasmtime_val_t value;

@@ -64,5 +64,6 @@ void shim_module_delete(shim_module *module);
 char *shim_instantiate(shim_module *module, uintptr_t handle, int64_t max_memory, const char *names,
                        shim_instance **out);
 int shim_call(shim_instance *instance, int entry, uint32_t a, uint32_t b);
+char *shim_grow(shim_instance *instance, uint32_t pages);
 int32_t shim_global(shim_instance *instance, int global);
 void shim_instance_delete(shim_instance *instance);

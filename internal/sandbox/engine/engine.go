@@ -39,6 +39,8 @@ type Instance interface {
 	Call(entry wasm.Entry, a, b uint32) (uint32, error)
 	// Memory is a view that is valid until the guest runs on.
 	Memory() []byte
+	// Grow adds pages to the memory, between calls.
+	Grow(pages uint32) error
 	// Countdown reads wasm.ExportCountdown, between calls or from an import.
 	Countdown() int32
 	// StackPointer reads wasm.ExportStackPointer, after a call.

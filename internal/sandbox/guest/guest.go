@@ -3,6 +3,7 @@
 package guest
 
 import (
+	"bytes"
 	"context"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
-// Ref is embedded in runtime.Func, where it adds no exported name, so that Of can see through it.
+// Ref is embedded in runtime.Func and runtime.Module, where it adds no exported name, so that Of can see through it.
 type Ref struct{ f *Func }
 
 // NewRef wraps f.
@@ -21,6 +22,17 @@ func (r Ref) unwrap() *Func { return r.f }
 
 // Of returns the function behind a *runtime.Func.
 func Of(r interface{ unwrap() *Func }) *Func { return r.unwrap() }
+
+// MemoryAtStart returns a copy of the memory of a *runtime.Module that has given its manifest, and run no function.
+func MemoryAtStart(ctx context.Context, module interface{ unwrap() *Func }) ([]byte, error) {
+	m := module.unwrap().Module
+	instances, err := m.Tenant().Reserve(ctx, []Module{m}, Reservation{Fresh: true})
+	if err != nil {
+		return nil, err
+	}
+	defer instances[0].Release()
+	return bytes.Clone(instances[0].Memory()), nil
+}
 
 // Func is one function of a loaded module.
 type Func struct {

@@ -1,31 +1,35 @@
 package wasi
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
 
-// Descriptors are one instance's open files. The first is the root of its tree, which is preopened as "/".
+// Descriptors are one instance's open files. The first are the roots of its trees, which are preopened.
 type Descriptors struct{ open []descriptor }
 
 type descriptor struct {
 	*node     // nil once it is closed
 	offset    int64
-	preopened bool
+	preopened string // the name, if it is
 }
 
 const (
 	firstDescriptor = Stderr + 1
 	maxOpen         = 1024
-	rootName        = "/"
 )
 
-// NewDescriptors opens the root of a tree. A nil tree is empty.
-func NewDescriptors(t *Tree) Descriptors {
-	if t == nil {
-		t = noFiles
+// OwnFolder is where a guest finds the files that are part of its module.
+const OwnFolder = "wasmudf"
+
+// NewDescriptors opens the folder of the side files, and that of the module's own if it has any. Either may be nil.
+func NewDescriptors(side, own *Tree) Descriptors {
+	open := []descriptor{{node: &cmp.Or(side, noFiles).root, preopened: "/"}}
+	if own != nil {
+		open = append(open, descriptor{node: &own.root, preopened: "/" + OwnFolder})
 	}
-	return Descriptors{[]descriptor{{node: &t.root, preopened: true}}}
+	return Descriptors{open}
 }
 
 // get takes an i32 argument.
@@ -77,20 +81,24 @@ func fdClose(f *descriptor, _ memory, _ []uint64) errno {
 
 // C libraries and Go list the preopened folders until they get badFile.
 func prestat(f *descriptor, mem memory, args []uint64) errno {
-	if !f.preopened {
+	if f.preopened == "" {
 		return badFile
 	}
-	return mem.put(args[1], 8, uint64(len(rootName))<<32)
+	return mem.put(args[1], 8, uint64(len(f.preopened))<<32)
 }
 
 func prestatName(f *descriptor, mem memory, args []uint64) errno {
+	out, ok := mem.at(args[1], uint64(len(f.preopened)))
 	switch {
-	case !f.preopened:
+	case f.preopened == "":
 		return badFile
-	case int(uint32(args[2])) < len(rootName):
+	case int(uint32(args[2])) < len(f.preopened):
 		return nameTooLong
+	case !ok:
+		return badAddress
 	}
-	return mem.put(args[1], uint64(len(rootName)), uint64(rootName[0]))
+	copy(out, f.preopened)
+	return success
 }
 
 // The rights that matter here.

@@ -78,7 +78,7 @@ func List(ctx context.Context, files fs.FS, mostFiles int, mostBytes int64) (*Tr
 			content += child.size
 			n.children, t.bytes = append(n.children, child), t.bytes+child.size+int64(len(child.name)+nodeBytes)
 		}
-		slices.SortFunc(n.children, func(a, b *node) int { return strings.Compare(a.name, b.name) })
+		slices.SortFunc(n.children, byName)
 		return err
 	})
 	if err != nil {
@@ -94,6 +94,8 @@ func List(ctx context.Context, files fs.FS, mostFiles int, mostBytes int64) (*Tr
 		return nil
 	})
 }
+
+func byName(a, b *node) int { return strings.Compare(a.name, b.name) }
 
 func (n *node) describe(files fs.FS, folder string, entry fs.DirEntry) error {
 	at := path.Join(folder, n.name)
@@ -130,13 +132,8 @@ func (t *Tree) walk(ctx context.Context, at string, n *node, visit func(at strin
 	return err
 }
 
-// Bytes is the memory that the tree takes once it is read. A nil tree takes none.
-func (t *Tree) Bytes() int {
-	if t == nil {
-		return 0
-	}
-	return int(t.bytes)
-}
+// Bytes is the memory that the tree takes once it is read.
+func (t *Tree) Bytes() int { return int(t.bytes) }
 
 // Read ends the snapshot. The tree does not keep files.
 func (t *Tree) Read(ctx context.Context, files fs.FS) error {

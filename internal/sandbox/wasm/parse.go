@@ -97,9 +97,9 @@ func Check(bin []byte) error {
 	return m.failure()
 }
 
-// Verify makes all the checks of Rewrite.
+// Verify makes all the checks of Rewrite, on a module that may have attachments.
 func Verify(bin []byte) error {
-	_, err := verify(bin)
+	_, err := verify(Split(bin))
 	return err
 }
 

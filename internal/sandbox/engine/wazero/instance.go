@@ -70,6 +70,13 @@ func (in *instance) Call(entry wasm.Entry, a, b uint32) (uint32, error) {
 
 func (in *instance) Memory() []byte { return in.memory.view() }
 
+func (in *instance) Grow(pages uint32) error {
+	if _, ok := in.module.Memory().Grow(pages); !ok {
+		return errors.New("the system refused to grow the memory")
+	}
+	return nil
+}
+
 func (in *instance) Countdown() int32 { return int32(in.countdown.Get()) }
 
 func (in *instance) StackPointer() uint32 {
