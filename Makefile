@@ -6,7 +6,7 @@ VENV = python/.venvs/spark-$(SPARK)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 RUST_API = WASMUDF_RUST_TARGET=$(CURDIR)/guests/rust/target go test -count=1 ./internal/dev/api -run Rust
 
-.PHONY: api build dist header test test-long test-race test-rust test-libraries test-flight python-env test-python test-release fuzz lint bench bench-spark
+.PHONY: api build dist header interpreter test test-long test-race test-rust test-libraries test-flight python-env test-python test-release fuzz lint bench bench-spark
 
 build:
 	go build -o wasmudf ./cmd/wasmudf
@@ -19,6 +19,10 @@ dist:
 # Joins guests/c/parts into the one header that C guests include.
 header:
 	go test -count=1 ./guests/c -run HeaderIsItsPartsJoined -update
+
+# Builds CPython and NumPy for Python guests into the cache. Needs Debian, and names the tools that it lacks.
+interpreter:
+	@go run ./internal/dev/interpreter
 
 # Needs only Go. It ends by saying what it had no tools for.
 test:

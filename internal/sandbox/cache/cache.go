@@ -59,17 +59,23 @@ func UserDir() string {
 // Open keeps entries in a private directory under parent, and creates both if need be. The entries
 // take at most limit bytes.
 func Open(parent string, limit int64) (*Cache, error) {
-	dir, err := filepath.Abs(filepath.Join(parent, "compiled"))
+	dir, err := PrivateDir(parent, "compiled")
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	if err := checkPrivate(dir); err != nil {
-		return nil, err
-	}
 	return &Cache{dir, limit}, nil
+}
+
+// PrivateDir returns the absolute path of a directory under parent that only this user can fill, and creates both if need be.
+func PrivateDir(parent, name string) (string, error) {
+	dir, err := filepath.Abs(filepath.Join(parent, name))
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	return dir, checkPrivate(dir)
 }
 
 func (c *Cache) path(key Key) string { return filepath.Join(c.dir, hex.EncodeToString(key[:])) }
