@@ -23,7 +23,7 @@ type language struct {
 }
 
 // Languages names those that a guest can be written in.
-var Languages = []string{"go", "rust", "c"}
+var Languages = []string{"go", "rust", "c", "python"}
 
 var languages map[string]*language
 
@@ -33,7 +33,8 @@ func init() {
 		"go": {extension(".go"), goToolchain, goGuest, []string{"go"}, "go.mod"},
 		"rust": {func(name string) bool { return name == "Cargo.toml" }, rustToolchain, rustGuest,
 			[]string{"rust/wasmudf", "rust/wasmudf-macros"}, "Cargo.toml"},
-		"c": {extension(".c"), cToolchain, cGuest, []string{"c/wasmudf.h"}, "compile_flags.txt"},
+		"c":      {extension(".c"), cToolchain, cGuest, []string{"c/wasmudf.h"}, "compile_flags.txt"},
+		"python": {extension(".py"), pythonToolchain, pythonGuest, nil, "pyproject.toml"},
 	}
 }
 
@@ -55,7 +56,7 @@ func detect(dir string) (string, error) {
 	case len(found) == 0:
 		return "", fmt.Errorf("%s has no Go files, Cargo.toml or C files: give the folder that holds the guest's source, or start one with `wasmudf new`", dir)
 	// A crate may well have C files, for its build script.
-	case len(found) == 1 || found[0] == "rust":
+	case len(found) == 1 || found[0] == "rust" || found[1] == "python":
 		return found[0], nil
 	}
 	return "", fmt.Errorf("%s has source in both %s and %s: give each guest a folder of its own", dir, found[0], found[1])
