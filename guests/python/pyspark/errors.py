@@ -1,0 +1,37 @@
+"""The exceptions of types and rows. Most are also the built-in exception that they are named after."""
+
+
+class PySparkException(Exception):
+    pass
+
+
+class AnalysisException(PySparkException):
+    pass
+
+
+class ParseException(AnalysisException):
+    """A DDL string cannot be read."""
+
+
+class PySparkAttributeError(PySparkException, AttributeError):
+    pass
+
+
+class PySparkIndexError(PySparkException, IndexError):
+    pass
+
+
+class PySparkKeyError(PySparkException, KeyError):
+    pass
+
+
+class PySparkRuntimeError(PySparkException, RuntimeError):
+    pass
+
+
+class PySparkTypeError(PySparkException, TypeError):
+    pass
+
+
+class PySparkValueError(PySparkException, ValueError):
+    pass

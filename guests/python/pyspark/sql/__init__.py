@@ -1,0 +1,3 @@
+from ._row import Row
+
+__all__ = ["Row"]
