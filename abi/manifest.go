@@ -31,6 +31,9 @@ type Manifest struct {
 	Functions []Function `json:"functions"`
 }
 
+// OptionalArgs is the feature that a module requires if any of its arguments is Optional or Repeated.
+const OptionalArgs = "optional_args"
+
 // Function describes one function of a module.
 type Function struct {
 	Name     string   `json:"name"`
@@ -80,6 +83,10 @@ type Field struct {
 	Nullable bool              `json:"nullable,omitempty"`
 	Children []Field           `json:"children,omitempty"`
 	Metadata map[string]string `json:"metadata,omitempty"`
+	// Optional and Repeated are for a function's Args alone. A call may leave out an optional one. A repeated
+	// one takes all further positional arguments, which may be none.
+	Optional bool `json:"optional,omitempty"`
+	Repeated bool `json:"repeated,omitempty"`
 }
 
 // VariableKind says what a state variable holds for each key.

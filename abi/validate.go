@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,8 +21,8 @@ const (
 	maxItems = 100_000
 )
 
-// ParseManifest decodes a manifest and checks its shape. It does not interpret format strings or
-// Requires, and checks only the name of a function whose eval type it does not know.
+// ParseManifest decodes a manifest and checks its shape. It does not interpret format strings, takes any
+// feature in Requires, and checks only the name of a function whose eval type it does not know.
 func ParseManifest(data []byte) (Manifest, error) {
 	switch {
 	case len(data) > maxManifest:
@@ -42,7 +43,7 @@ func ParseManifest(data []byte) (Manifest, error) {
 	if m.Functions == nil {
 		return Manifest{}, errors.New(`the manifest has no "functions"`)
 	}
-	seen := make(map[string]bool, len(m.Functions))
+	seen, mayVary := make(map[string]bool, len(m.Functions)), slices.Contains(m.Requires, OptionalArgs)
 	for i := range m.Functions {
 		f := &m.Functions[i]
 		if !isIdentifier(f.Name) {
@@ -52,7 +53,7 @@ func ParseManifest(data []byte) (Manifest, error) {
 			return Manifest{}, fmt.Errorf("the manifest declares function %s twice", f.Name)
 		}
 		seen[f.Name] = true
-		if err := f.check(); err != nil {
+		if err := f.check(mayVary); err != nil {
 			return Manifest{}, fmt.Errorf("function %s in the manifest: %w", f.Name, err)
 		}
 	}
@@ -95,7 +96,7 @@ func isIdentifier(name string) bool {
 	return name != "" && len(name) <= maxName
 }
 
-func (f *Function) check() error {
+func (f *Function) check(mayVary bool) error {
 	want, known := evaltype.Of(f.EvalType)
 	switch {
 	case f.EvalType == "":
@@ -126,7 +127,7 @@ func (f *Function) check() error {
 			return fmt.Errorf("a %s function takes no %q", f.EvalType, part.key)
 		}
 	}
-	if err := f.checkFields(); err != nil {
+	if err := cmp.Or(f.checkFields(), f.checkVarying(mayVary)); err != nil {
 		return err
 	}
 	if want.Mergeable && (f.Partial.Format != "+s" || len(f.Partial.Children) == 0 || f.Result.Format == AnyFormat) {
@@ -151,7 +152,11 @@ func (f *Function) checkFields() error {
 		fields []Field
 	}{{"args", f.Args}, {"key", f.Key}, {"constants", f.Constants}, {"result", []Field{f.Result}}} {
 		for i := range part.fields {
-			if err := part.fields[i].check(1); err != nil {
+			field := part.fields[i]
+			if part.key == "args" {
+				field.Optional, field.Repeated = false, false // checkVarying looks at those
+			}
+			if err := field.check(1); err != nil {
 				return fmt.Errorf("%q: %w", part.key, err)
 			}
 		}
@@ -178,7 +183,33 @@ func (f *Function) checkFields() error {
 	return nil
 }
 
+// checkVarying checks a function whose calls may differ in their number of arguments.
+func (f *Function) checkVarying(allowed bool) error {
+	if !slices.ContainsFunc(f.Args, Field.varies) {
+		return nil
+	}
+	if !allowed {
+		return fmt.Errorf(`an argument is optional or repeated, so "requires" must have %q`, OptionalArgs)
+	}
+	repeated := false
+	for i, p := range slices.Concat(f.Args, f.Constants) {
+		switch {
+		case p.Name == "":
+			return fmt.Errorf("an argument is optional or repeated, so parameter %d needs a name", i+1)
+		case p.Repeated && repeated:
+			return fmt.Errorf("parameter %.80q is the second that is repeated", p.Name)
+		}
+		repeated = repeated || p.Repeated
+	}
+	return nil
+}
+
+func (f Field) varies() bool { return f.Optional || f.Repeated }
+
 func (f *Field) check(depth int) error {
+	if f.varies() {
+		return fmt.Errorf("field %.80q is optional or repeated, which only an argument can be", f.Name)
+	}
 	if depth > maxDepth {
 		return fmt.Errorf("types nest more than %d deep", maxDepth)
 	}

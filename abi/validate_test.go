@@ -19,6 +19,10 @@ func TestParseManifest(t *testing.T) {
 	state := func(variables string) string {
 		return one(`"name":"f","eval_type":"stateful","input":{"format":"*"},` + result + `,"state":[` + variables + `]`)
 	}
+	varying := func(keys string) string {
+		return `{"requires":["optional_args"],"functions":[{` + scalar + `,` + keys + `}]}`
+	}
+	const optional, repeated = `{"name":"o","format":"l","optional":true}`, `{"name":"r","format":"*","repeated":true}`
 	nested := func(depth int) string {
 		return strings.Repeat(`{"format":"+l","children":[`, depth-1) + long + strings.Repeat(`]}`, depth-1)
 	}
@@ -28,7 +32,13 @@ func TestParseManifest(t *testing.T) {
 		{one(`"name":"größe_2","eval_type":"later"`), ""},
 		{one(scalar + `,"args":[{"format":"not a format"},` + nested(types.MaxDepth) + `]`), ""},
 		{state(`{"name":"v","kind":"map","key":` + long + `,"value":` + long + `,"ttl_ms":5}`), ""},
+		{varying(`"args":[` + repeated + `,` + optional + `]`), ""},
 
+		{one(scalar + `,"args":[` + optional + `]`), `"requires" must have "optional_args"`},
+		{varying(`"args":[` + long + `,` + optional + `]`), "parameter 1 needs a name"},
+		{varying(`"args":[` + repeated + `,{"name":"s","format":"l","repeated":true}]`), `"s" is the second`},
+		{varying(`"constants":[` + optional + `]`), "only an argument can be"},
+		{varying(`"args":[{"format":"+l","children":[` + repeated + `]}]`), "only an argument can be"},
 		{strings.Repeat(" ", 4<<20+1), "the cap is 4194304"},
 		{list(strings.Repeat("{},", 100_000) + "{}"), "more than 100000"},
 		{"\"\xff\"", "not UTF-8"},

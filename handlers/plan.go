@@ -53,6 +53,12 @@ type Plan struct {
 	RenamedVariables map[string]string
 	NewVariables     []string
 
+	// LocalZone and SessionZone are for functions that were written for PySpark. They change no column or cast,
+	// and the default of each is UTC. LocalZone has the rules of local time, as a file such as /etc/localtime
+	// does. SessionZone is the query's zone: a name such as "Europe/Paris", or an offset such as "+05:30".
+	LocalZone   []byte
+	SessionZone string
+
 	// BatchRows bounds the rows that a guest gets at a time. The default is 8192. The first batches
 	// are smaller, and so are those of a slow function, to fit the tenant's time limit.
 	BatchRows int

@@ -12,8 +12,8 @@ import (
 // arguments plans a call's column arguments as its input stream. It returns the error columns of
 // the calls nested in them.
 func (f *flow) arguments(c *call) (errorSlots []int, err error) {
-	fields := make([]arrow.Field, len(c.Spec.Args))
-	for i, param := range c.Spec.Args {
+	fields := make([]arrow.Field, len(c.columnParams()))
+	for i, param := range c.columnParams() {
 		var slot int
 		switch c.args[i].kind {
 		case columnArg:
@@ -35,6 +35,9 @@ func (f *flow) arguments(c *call) (errorSlots []int, err error) {
 		if err != nil {
 			return nil, c.Named(err)
 		}
+		if mayBeAbsent(param) {
+			fields[i].Name = param.Name // which tells the guest what was passed
+		}
 		c.ArgumentNames = append(c.ArgumentNames, f.fields[slot].Name)
 		c.Slots[wire.StreamInput] = append(c.Slots[wire.StreamInput], slot)
 	}
@@ -44,7 +47,7 @@ func (f *flow) arguments(c *call) (errorSlots []int, err error) {
 
 // broadcast adds a column that repeats a constant argument.
 func (f *flow) broadcast(c *call, arg int) (int, error) {
-	param := c.Spec.Args[arg]
+	param := c.params[arg]
 	param.Nullable = true
 	value, err := c.constant(arg, param)
 	if err != nil {

@@ -2,17 +2,13 @@ package handlers
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/wasmudf/wasmudf/abi"
-	"github.com/wasmudf/wasmudf/internal/column/types"
 	"github.com/wasmudf/wasmudf/internal/evaltype"
 	"github.com/wasmudf/wasmudf/internal/exec/driver"
-	"github.com/wasmudf/wasmudf/internal/fault"
 	"github.com/wasmudf/wasmudf/internal/sandbox/guest"
-	"github.com/wasmudf/wasmudf/internal/suggest"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -20,8 +16,10 @@ import (
 type call struct {
 	*driver.Call
 	planner *planner
-	// args go with the function's Args and then its Constants. nested has the calls among them.
+	// args are the column arguments and then the constants, and params has the parameter of each.
+	// nested has the calls among them.
 	args   []Arg
+	params []abi.Field
 	nested map[int]*call
 	// merger merges and finishes the partials of a mergeable aggregate. It is a second call of the function
 	// where that happens while rows are being added.
@@ -76,51 +74,11 @@ func (p *planner) newCall(given Call, depth int) (*call, error) {
 	return c, nil
 }
 
-// matchArguments puts positional and keyword arguments in the order of the parameters.
-func (c *call) matchArguments(args []Arg) error {
-	params := slices.Concat(c.Spec.Args, c.Spec.Constants)
-	mismatch := func(format string, args ...any) error {
-		return c.usage("%s; its signature is %s", fmt.Sprintf(format, args...), types.Signature(*c.Spec))
-	}
-	if len(args) != len(params) {
-		return mismatch("it takes %s, but the call has %d", fault.Count(len(params), "argument"), len(args))
-	}
-	c.args = make([]Arg, len(params))
-	given, keywords := make([]bool, len(params)), false
-	for i, arg := range args {
-		if arg.param != "" {
-			keywords = true
-			i = slices.IndexFunc(params, func(f abi.Field) bool { return f.Name == arg.param })
-			if i < 0 {
-				hint := suggest.Hint(arg.param, params, func(f abi.Field) string { return f.Name })
-				return mismatch("it has no parameter %.255q%s", arg.param, hint)
-			}
-		} else if keywords {
-			return c.usage("argument %d follows a keyword argument, so it needs a name too", i+1)
-		}
-		if given[i] {
-			return c.usage("parameter %q is given twice", arg.param)
-		}
-		if i >= len(c.Spec.Args) && arg.kind != constantArg {
-			return mismatch("%s must be a constant", c.paramName(i))
-		}
-		c.args[i], given[i] = arg, true
-	}
-	return nil
-}
-
-func (c *call) paramName(i int) string {
-	if name := slices.Concat(c.Spec.Args, c.Spec.Constants)[i].Name; name != "" {
-		return fmt.Sprintf("parameter %q", name)
-	}
-	return fmt.Sprintf("parameter %d", i+1)
-}
-
 // bind casts the call's constants and binds it. Its streams must be planned by then.
 func (c *call) bind() error {
 	var constants []arrow.ArrayData
 	for i, param := range c.Spec.Constants {
-		value, err := c.constant(len(c.Spec.Args)+i, param)
+		value, err := c.constant(len(c.columnParams())+i, param)
 		if err != nil {
 			return err
 		}

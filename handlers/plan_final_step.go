@@ -42,8 +42,8 @@ func (f *flow) finalStep(calls []*call) (output, error) {
 
 // bindWithoutRows binds a call that will only merge. To the guest, an argument of any type then has the null type.
 func (c *call) bindWithoutRows() (err error) {
-	fields := make([]arrow.Field, len(c.Spec.Args))
-	for i, param := range c.Spec.Args {
+	fields := make([]arrow.Field, len(c.columnParams()))
+	for i, param := range c.columnParams() {
 		if param.Format == abi.AnyFormat {
 			param.Format = types.Format(arrow.Null)
 		}

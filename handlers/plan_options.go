@@ -3,6 +3,8 @@ package handlers
 import (
 	"cmp"
 	goruntime "runtime"
+	"time"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -104,6 +106,15 @@ func (p *planner) settle() error {
 	if p.BatchRows < 0 || p.Workers < 0 || p.GroupMemory < 0 || p.KeyOrder > Contiguous || p.Step > Final {
 		return usage("the batch size, workers, group memory, key order or step is out of range")
 	}
+	if len(p.LocalZone) > 0 {
+		if _, err := time.LoadLocationFromTZData("", p.LocalZone); err != nil {
+			return usage("the local zone is not a TZif file: %v", err)
+		}
+	}
+	if !utf8.ValidString(p.SessionZone) {
+		return usage("the session's zone %.80q is not UTF-8", p.SessionZone)
+	}
+	p.env.LocalZone, p.env.SessionZone = string(p.LocalZone), p.SessionZone
 	if p.Allocator == nil {
 		p.Allocator = memory.DefaultAllocator
 	}

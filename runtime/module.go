@@ -175,8 +175,10 @@ func (m *Module) readManifest(ctx context.Context) error {
 	if m.manifest, err = abi.ParseManifest(data); err != nil {
 		return m.tenant.countFault(fault.Errorf(ErrModule, "%v", err))
 	}
-	if required := m.manifest.Requires; len(required) > 0 {
-		return m.tenant.countFault(fault.Errorf(ErrModule, "the module requires %.80q, which this host lacks", required[0]))
+	for _, feature := range m.manifest.Requires {
+		if feature != abi.OptionalArgs {
+			return m.tenant.countFault(fault.Errorf(ErrModule, "the module requires %.80q, which this host lacks", feature))
+		}
 	}
 	m.funcs = make(map[string]*Func, len(m.manifest.Functions))
 	for i, spec := range m.manifest.Functions {

@@ -85,6 +85,8 @@ func (s *Spec) plan(lookup calls.Lookup) (handlers.Plan, error) {
 		Keep:         s.Keep,
 		NullOnError:  s.OnError == "null",
 		State:        s.settings(),
+		LocalZone:    s.LocalZone,
+		SessionZone:  s.SessionZone,
 		BatchRows:    int(s.BatchRows),
 		Allocator:    arrays.Recycler{},
 

@@ -36,6 +36,9 @@ type Spec struct {
 	// KeepIndex says that the input is a pandas DataFrame, whose index is kept whatever Keep says.
 	KeepIndex bool   `json:"keep_index"`
 	OnError   string `json:"on_error"`
+	// LocalZone and SessionZone are those of a handlers.Plan. Only Spark sets them, so they have no flags.
+	LocalZone   []byte `json:"local_zone"`
+	SessionZone string `json:"session_zone"`
 
 	BatchRows   Count `json:"batch_rows"`
 	Workers     Count `json:"workers"`

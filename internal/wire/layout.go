@@ -15,7 +15,9 @@ const (
 	RequestConstants      = 48
 	RequestProcessingTime = 56
 	RequestWatermark      = 64
-	RequestSize           = 72
+	RequestLocalZone      = 72
+	RequestSessionZone    = 80
+	RequestSize           = 88
 )
 
 // RequestFlagFailFast, in a BindRequest, says that the first row error ends the run.

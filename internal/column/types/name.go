@@ -51,7 +51,7 @@ func spellField(f arrow.Field, marks bool) string {
 }
 
 // Signature spells a function, as in "head(key (id int64?), rows {v float64?}, const n int64) -> ...".
-// A "?" marks what may be null.
+// A "?" marks what may be null, brackets what may be left out, and "..." what may be repeated.
 func Signature(f abi.Function) string {
 	var params []string
 	if len(f.Key) > 0 {
@@ -83,6 +83,11 @@ func declaredAll(prefix string, fields []abi.Field) []string {
 	parts := make([]string, len(fields))
 	for i, f := range fields {
 		parts[i] = prefix + strings.TrimSpace(f.Name+" "+declared(f))
+		if f.Repeated {
+			parts[i] += "..."
+		} else if f.Optional {
+			parts[i] = "[" + parts[i] + "]"
+		}
 	}
 	return parts
 }

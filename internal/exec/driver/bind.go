@@ -19,6 +19,7 @@ import (
 func (c *Call) Bind(constants []arrow.ArrayData) (err error) {
 	c.Request.Function, c.Request.FailFast, c.Request.Constants = c.fn.Index, !c.NullOnError && !c.Traits.Mergeable, constants
 	c.Request.BatchRows, c.Request.BatchBytes = c.env.Limits.Rows, c.env.Limits.Bytes
+	c.Request.LocalZone, c.Request.SessionZone = c.env.LocalZone, c.env.SessionZone
 	c.Request.MemoryLimit = c.env.Tenant.Limits().Memory
 	if c.emits, err = c.first.bind(c.env.Context); err != nil {
 		return err

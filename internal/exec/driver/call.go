@@ -48,6 +48,8 @@ type Env struct {
 	Inline bool
 	// KeyNames name a group's key in errors.
 	KeyNames []string
+	// LocalZone and SessionZone go into each bind request.
+	LocalZone, SessionZone string
 
 	Counters Counters
 	lease

@@ -87,6 +87,14 @@ func (w *writer) text(s string) int {
 	return at
 }
 
+// putBytes fills in a Bytes, which stays null if s is empty.
+func (w *writer) putBytes(at int, s string) {
+	if s != "" {
+		w.put32(at, w.text(s))
+		w.put32(at+4, len(s))
+	}
+}
+
 func (w *writer) schema(f arrow.Field) int {
 	at := w.record(wire.SchemaSize)
 	w.put32(at+wire.SchemaFormat, w.text(types.Format(f.Type)))
@@ -134,6 +142,8 @@ type Request struct {
 	Constants                 []arrow.ArrayData
 	TimeMode                  wire.TimeMode
 	ProcessingTime, Watermark int64
+	// LocalZone is the content of a TZif file, and SessionZone a name. Either may be empty.
+	LocalZone, SessionZone string
 }
 
 func (r *Request) lay(w *writer) {
@@ -156,6 +166,8 @@ func (r *Request) lay(w *writer) {
 	}
 	w.put64(at+wire.RequestProcessingTime, r.ProcessingTime)
 	w.put64(at+wire.RequestWatermark, r.Watermark)
+	w.putBytes(at+wire.RequestLocalZone, r.LocalZone)
+	w.putBytes(at+wire.RequestSessionZone, r.SessionZone)
 }
 
 // Batch is a Batch of the ABI. Its arrays have been through Scrub.

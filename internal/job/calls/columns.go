@@ -27,9 +27,12 @@ func Uses(text string, lookup Lookup) ([]Use, error) {
 	var uses []Use
 	for _, call := range p.calls {
 		params := call.fn.Spec().Args
+		repeated := slices.IndexFunc(params, func(f abi.Field) bool { return f.Repeated })
 		for _, u := range call.columns {
 			if u.param != "" {
 				u.position = slices.IndexFunc(params, func(f abi.Field) bool { return f.Name == u.param })
+			} else if repeated >= 0 {
+				u.position = min(u.position, repeated)
 			}
 			// Binding refuses an argument that has no parameter.
 			if 0 <= u.position && u.position < len(params) {

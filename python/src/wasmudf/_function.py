@@ -30,6 +30,10 @@ class Function:
     doc: str
     arguments: tuple[str, ...]
     """The names of the parameters that take columns."""
+    optional: tuple[str, ...]
+    """Those of them that a call may leave out."""
+    repeated: str | None
+    """The one that takes all further positional arguments."""
     constants: tuple[str, ...]
     """The names of those that follow, and take one value for the whole call."""
     keys: tuple[pa.DataType, ...]
@@ -43,18 +47,23 @@ class Function:
     _rows: tuple[pa.DataType, ...] = field(repr=False)
     """Likewise those of its rows, by stream."""
     _key_names: tuple[str, ...] = field(repr=False)
+    _positional: int | None = field(default=None, repr=False)
+    """Set where the parameters have been fitted to one call: those from this one on must be given by name."""
 
 
 def from_manifest(entry: dict[str, Any], types: pa.StructType) -> Function:
     """`types` has those of the result, the three streams' rows, the parameters and the keys."""
     result, main, right, initial, *rest = (part.type for part in types)
-    count = len(entry.get("args") or ()) + len(entry.get("constants") or ())
+    args = entry.get("args") or ()
+    count = len(args) + len(entry.get("constants") or ())
     return Function(
         name=entry["name"],
         eval_type=entry["eval_type"],
         signature=entry["signature"],
         doc=entry.get("doc", ""),
-        arguments=tuple(part.get("name", "") for part in entry.get("args") or ()),
+        arguments=tuple(part.get("name", "") for part in args),
+        optional=tuple(part["name"] for part in args if part.get("optional")),
+        repeated=next((part["name"] for part in args if part.get("repeated")), None),
         constants=tuple(part.get("name", "") for part in entry.get("constants") or ()),
         keys=tuple(rest[count:]),
         result=None if entry["result"]["format"] == "*" else result,

@@ -5,7 +5,7 @@ import decimal
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
@@ -57,6 +57,9 @@ class Call:
             else literal(_in_zone(arg, pa.field(name, declared), zone))
             for arg, name, declared in zip(self.args, parameters(self.function), self.function._parameters, strict=True)
         ]  # fmt: skip
+        if (count := self.function._positional) is not None:
+            named = zip(parameters(self.function)[count:], args[count:], strict=True)
+            args[count:] = [f"{_quoted(name)} => {arg}" for name, arg in named]
         return f"{_quoted(self.function.name)}({', '.join(args)})" + (self.alias and f" as {_quoted(self.alias)}")
 
 
@@ -64,12 +67,36 @@ def parameters(function: Function) -> tuple[str, ...]:
     return function.arguments + function.constants
 
 
-def in_order(function: Function, args: Sequence[T], keywords: Mapping[str, T]) -> list[T]:
-    named = parameters(function)[len(args) :]
-    if len(args) > len(parameters(function)) or sorted(keywords) != sorted(named):
+def left_for_keywords(function: Function, count: int) -> tuple[str, ...]:
+    """Gives the parameters that so many positional arguments do not reach."""
+    names = parameters(function)
+    if function.repeated is None:
+        return names[count:]
+    at = names.index(function.repeated)
+    return names[count:at] + names[at + 1 :]
+
+
+def fit(function: Function, args: Sequence[T], keywords: Mapping[str, T]) -> tuple[Function, list[T]]:
+    """Gives the function with exactly one parameter for each argument, and the arguments in their order."""
+    names, left = parameters(function), left_for_keywords(function, len(args))
+    too_many = function.repeated is None and len(args) > len(names)
+    missing = any(name not in keywords and name not in function.optional for name in left)
+    if too_many or missing or not set(keywords) <= set(left):
         given = ", ".join([f"{len(args)} by position", *keywords])
         raise UsageError(f"the arguments ({given}) do not fit {function.signature}")
-    return [*args, *(keywords[name] for name in named)]
+    named = [name for name in left if name in keywords]
+    if function.optional or function.repeated:
+        last = names.index(function.repeated) if function.repeated else len(names)
+        places = [min(i, last) for i in range(len(args))] + [names.index(name) for name in named]
+        function = replace(
+            function,
+            arguments=tuple(names[i] for i in places if i < len(function.arguments)),
+            optional=(),
+            repeated=None,
+            _parameters=tuple(function._parameters[i] for i in places),
+            _positional=len(args),
+        )
+    return function, [*args, *(keywords[name] for name in named)]
 
 
 def parse(text: str, functions: Mapping[str, Function]) -> Call:
@@ -114,7 +141,7 @@ def parse(text: str, functions: Mapping[str, Function]) -> Call:
             else:
                 need(not keywords)
                 args.append(argument(depth))
-        return Call(functions[called], in_order(functions[called], args, keywords))
+        return Call(*fit(functions[called], args, keywords))
 
     whole = call(1)
     if accept("as"):

@@ -1,5 +1,6 @@
 """Scalar and aggregate functions as Spark's own kinds of UDF."""
 
+import itertools
 import re
 import typing
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ from pyspark.sql import types as t
 from .._errors import UsageError
 from .._function import Function
 from .._parcel import Parcel
-from ._calls import in_order, literal, parameters
+from ._calls import fit, left_for_keywords, literal
 from ._convert import convert
 from ._evaluator import Evaluator
 from ._types import to_arrow, to_spark
@@ -33,8 +34,8 @@ def column(
         raise UsageError(f"{function.name} ({function.eval_type}) cannot be a column; use apply")
     keywords = dict(keywords)
     # A parameter of this name comes first, and leaves it to the option once it is given by position.
-    on_error = None if "on_error" in parameters(function)[len(args) :] else keywords.pop("on_error", None)
-    given = in_order(function, args, keywords)
+    on_error = None if "on_error" in left_for_keywords(function, len(args)) else keywords.pop("on_error", None)
+    function, given = fit(function, args, keywords)
     count = len(function.arguments)
     columns = [_named(arg) if isinstance(arg, str) else f.lit(arg) for arg in given[:count]]
     for constant in given[count:]:
@@ -55,18 +56,23 @@ def arrow_udf(call: Evaluator) -> Any:
     returns = to_spark(function.result)
     result = pa.field(function.name, to_arrow(returns))
 
-    def values(arrays: Iterable[Sequence[pa.Array]]) -> Iterator[pa.Array]:
-        return (convert(batch.column(0), result, call.zone) for batch in call.run(arrays))
+    def values(batches: Iterable[Sequence[pa.Array]], fitted: Evaluator) -> Iterator[pa.Array]:
+        return (convert(batch.column(0), result, call.zone) for batch in fitted.run(batches))
 
     def scalar(*args: pa.Array, **keywords: pa.Array) -> pa.Array:
-        return pa.concat_arrays(list(values([call.in_order(args, keywords)])) or [pa.array([], result.type)])
+        fitted, arrays = call.fit(args, keywords)
+        return pa.concat_arrays(list(values([arrays], fitted)) or [pa.array([], result.type)])
 
     def aggregate(*args: pa.Array, **keywords: pa.Array) -> pa.Scalar:
-        (value,) = values([call.in_order(args, keywords)])
+        fitted, arrays = call.fit(args, keywords)
+        (value,) = values([arrays], fitted)
         return value[0]
 
     def iterator(batches: typing.Iterator[pa.Array]) -> typing.Iterator[pa.Array]:
-        return values(call.in_order(args if isinstance(args, tuple) else (args,), {}) for args in batches)
+        rest = (args if isinstance(args, tuple) else (args,) for args in batches)
+        if (first := next(rest, None)) is None:
+            return iter(())
+        return values(itertools.chain([first], rest), call.fit(first, {})[0])
 
     traits = function._traits
     return as_udf(aggregate if traits.grouped else iterator if traits.whole_stream else scalar, function, returns)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import pyarrow as pa
@@ -14,7 +14,7 @@ from .._options import Settings
 from .._parcel import Parcel
 from .._pieces import Batches
 from .._run import Run
-from ._calls import Call, Name, in_order, literal
+from ._calls import Call, Name, fit, literal
 from ._convert import ANY, conform, convert, offered
 from ._zones import SessionZone
 
@@ -41,8 +41,14 @@ class Evaluator:
         if not isinstance(self.on_error, str | None) or self.on_error not in (None, "fail", "null"):
             raise UsageError(f'on_error must be "fail" or "null", but is {self.on_error!r}')
 
-    def in_order(self, args: Sequence[T], keywords: Mapping[str, T]) -> Sequence[T]:
-        return in_order(self.function, args, keywords) if self.constants is None else args
+    def fit(self, args: Sequence[T], keywords: Mapping[str, T]) -> tuple["Evaluator", Sequence[T]]:
+        """Gives the evaluator for these arguments, and them in its order. A Column's has been fitted already."""
+        if self.constants is not None:
+            return self, args
+        function, ordered = fit(self.function, args, keywords)
+        if not ordered and not function._traits.takes_rows:
+            raise UsageError(f"in SQL, {function.name} needs an argument, or it cannot tell how many rows there are")
+        return replace(self, function=function), ordered
 
     def run(self, arrays: Iterable[Sequence[pa.Array]], numbered: bool = False) -> Iterator[pa.RecordBatch]:
         """If `numbered`, the first column of a result says which row of its arrays gave it."""
@@ -77,7 +83,12 @@ class Evaluator:
         return self.start([*map(Name, names), *constants], options, Batches(schema, batches))
 
     def start(self, args: list[object], options: Settings, data: Batches) -> Iterator[pa.RecordBatch]:
-        settings = {"calls": [Call(self.function, args).text(self.zone)], "workers": 1, **options}
+        settings = {
+            "calls": [Call(self.function, args).text(self.zone)],
+            "workers": 1,
+            **self.zone.options(),
+            **options,
+        }
         return Run(self.parcel.shared_pool(), settings, {INPUT: data}).batches()
 
     def constants_in(self, arrays: Sequence[pa.Array]) -> list[object]:

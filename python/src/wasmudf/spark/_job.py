@@ -33,8 +33,8 @@ class Job:
 
     @functools.cached_property
     def settings(self) -> Settings:
-        """Only for executors, as the calls' constants depend on the task's zone."""
-        return self.options | {"calls": [call.text(self.zone) for call in self.calls]}
+        """Only for executors, as it depends on the task's zones."""
+        return self.options | self.zone.options() | {"calls": [call.text(self.zone) for call in self.calls]}
 
     def batches(self, stream: int, batches: Iterable[pa.RecordBatch]) -> Batches:
         schema = self.inputs[stream]

@@ -94,7 +94,7 @@ class _Task:
         function = self._call.function
         if not args or not isinstance(args[0], pa.RecordBatch):
             raise UsageError(f"the first argument of {function.name} must be a TABLE")
-        self._constants = self._call.in_order(args[1:], keywords)
+        _, self._constants = self._call.fit(args[1:], keywords)
         if self._schema is None:
             self._choose_columns(args[0].schema)
         return args[0].select(self._columns)

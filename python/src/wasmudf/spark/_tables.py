@@ -33,10 +33,10 @@ def rows_udf(call: Evaluator) -> Any:
     output = schema_of(row)
 
     def rows(*args: pa.Array, **keywords: pa.Array) -> pa.Array:
-        arrays = call.in_order(args, keywords)
+        fitted, arrays = call.fit(args, keywords)
         counts: collections.Counter[int] = collections.Counter()
         parts = [pa.array([], pa.struct(output))]
-        for batch in call.run([arrays], numbered=True):
+        for batch in fitted.run([arrays], numbered=True):
             counts.update(batch.column(0).to_pylist())
             parts.append(conform(batch.columns[1 : 1 + len(output)], output, call.zone).to_struct_array())
         offsets = itertools.accumulate((counts[i] for i in range(len(arrays[0]))), initial=0)
@@ -61,8 +61,8 @@ def table_udtf(call: Evaluator) -> Any:
         # Python values do not tell their types: a timestamp comes without a zone, and a map like a struct.
         @staticmethod
         def analyze(*args: AnalyzeArgument, **keywords: AnalyzeArgument) -> AnalyzeResult:
-            kinds = _types_of(call, args, keywords)
-            for name, kind in zip(parameters(function), kinds, strict=True):
+            fitted, kinds = _types_of(call, args, keywords)
+            for name, kind in zip(parameters(fitted.function), kinds, strict=True):
                 if holds(kind, t.UserDefinedType, t.VariantType):
                     raise UsageError(
                         f"{function.name}: SQL cannot pass {kind.simpleString()} for {name!r}, "
@@ -76,7 +76,8 @@ def table_udtf(call: Evaluator) -> Any:
             self._rows: list[Sequence[object]] = []
 
         def eval(self, *args: Any, **keywords: object) -> Iterator[tuple[object, ...]]:
-            self._rows.append(call.in_order((*args[0], *args[1:]) if self._has_table else args, keywords))
+            self._fitted, row = call.fit((*args[0], *args[1:]) if self._has_table else args, keywords)
+            self._rows.append(row)
             # A lateral join pairs a result with the row whose call gave it.
             if not self._has_table or len(self._rows) == _TABLE_BATCH_ROWS:
                 yield from self.terminate()
@@ -88,7 +89,7 @@ def table_udtf(call: Evaluator) -> Any:
             arrays = [
                 pa.array([_plain(row[i], spark) for row in rows], arrow) for i, (spark, arrow) in enumerate(self._types)
             ]
-            for batch in call.run([arrays]):
+            for batch in self._fitted.run([arrays]):
                 for row in conform(batch.columns[: len(output)], output, call.zone).to_pylist():
                     yield _plain(row, returns)
 
@@ -97,14 +98,15 @@ def table_udtf(call: Evaluator) -> Any:
 
 def _types_of(
     call: Evaluator, args: Sequence[AnalyzeArgument], keywords: Mapping[str, AnalyzeArgument]
-) -> Sequence[t.DataType]:
+) -> tuple[Evaluator, Sequence[t.DataType]]:
     function, kinds = call.function, [uncollated(arg.dataType) for arg in args]
     if any(arg.isTable for arg in (*args, *keywords.values())):
         table = kinds[0] if args and args[0].isTable else None
-        if not isinstance(table, t.StructType) or len(table) != len(function.arguments):
+        varies = function.optional or function.repeated
+        if not isinstance(table, t.StructType) or len(table) != len(function.arguments) and not varies:
             raise UsageError(f"a TABLE must come first, and have a column for each argument of {function.signature}")
         kinds[:1] = [field.dataType for field in table]
-    return call.in_order(kinds, {name: uncollated(arg.dataType) for name, arg in keywords.items()})
+    return call.fit(kinds, {name: uncollated(arg.dataType) for name, arg in keywords.items()})
 
 
 def _plain(value: Any, kind: t.DataType) -> Any:

@@ -10,6 +10,9 @@ from datetime import datetime, timedelta, timezone
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
 
+from .._options import Settings
+from ._local_zone import local_zone
+
 Zone = Callable[[int], int]
 """Gives the seconds by which clocks are ahead of UTC, at a second since 1970."""
 
@@ -62,9 +65,21 @@ class SessionZone:
         self._default = str(spark.conf.get(_SETTING))
 
     def get(self) -> Zone:
+        return zone_named(self._name())
+
+    def options(self) -> Settings:
+        """What a guest needs to see times as Python does in this task. A zone that is UTC is left out."""
+        name = self._name()
+        name = _SHORT.get(name, name)
+        if _OFFSET.fullmatch(name):
+            name = timezone(timedelta(seconds=zone_named(name)(0))).tzname(None).removeprefix("UTC")
+        zones = {"session_zone": name, "local_zone": local_zone()}
+        return {option: zone for option, zone in zones.items() if zone}
+
+    def _name(self) -> str:
         # Spark gives a task only the settings that were set.
         task = TaskContext.get()
-        return zone_named(task and task.getLocalProperty(_SETTING) or self._default)
+        return task and task.getLocalProperty(_SETTING) or self._default
 
 
 @functools.lru_cache(maxsize=1024)
