@@ -2,7 +2,9 @@ package main
 
 import (
 	"io"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,12 +13,15 @@ import (
 )
 
 func (a *app) buildCommand() *cobra.Command {
-	var output string
+	var (
+		box    job.Sandbox
+		output string
+	)
 	cmd := &cobra.Command{
 		Use:     "build [DIR]",
-		Short:   "Compile a guest's folder to a module",
-		Example: "  wasmudf build ./pricing -o pricing.wasm",
-		Args:    operands(0, 1, "at most one folder"),
+		Short:   "Compile a guest's folder, or a .py file, to a module",
+		Example: "  wasmudf build ./pricing -o pricing.wasm\n  wasmudf build udfs.py",
+		Args:    operands(0, 1, "at most one folder or .py file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := append(args, ".")[0]
 			if output == "" {
@@ -24,20 +29,29 @@ func (a *app) buildCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if isPythonFile(dir) {
+					absolute = strings.TrimSuffix(absolute, ".py")
+				}
 				output = filepath.Base(absolute) + ".wasm"
 			}
 			if output == "-" && isTerminal(a.stdout) {
 				return usageError("a module is binary; send it to a file or a pipe")
 			}
-			wasm, err := job.Build(cmd.Context(), dir)
+			wasm, err := box.Build(cmd.Context(), dir, a.stderr)
 			if err != nil {
 				return err
 			}
 			return writeFile(output, a.stdout, wasm)
 		},
 	}
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write the module to `FILE` (default: the folder's name with .wasm, in the current folder)")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write the module to `FILE` (default: the guest's name with .wasm, in the current folder)")
+	addLimitFlags(cmd.Flags(), &box, "a Python guest's imports", "a Python guest's imports")
 	return cmd
+}
+
+func isPythonFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && filepath.Ext(path) == ".py"
 }
 
 func writeFile(path string, stdout io.Writer, content []byte) error {

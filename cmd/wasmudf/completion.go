@@ -48,7 +48,7 @@ func completeFlags(cmd *cobra.Command) {
 	}
 }
 
-// completeCall offers the functions of a .wasm file. A folder would take too long to build.
+// completeCall offers the functions of a .wasm file. Source would take too long to build.
 func (a *app) completeCall(cmd *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 	if len(args) == 0 || filepath.Ext(args[0]) != ".wasm" {

@@ -52,9 +52,13 @@ func (t typed) Type() string          { return t.name }
 const engineHelp = "the `ENGINE`: wazero, wasmtime, or auto for wasmtime where it is built in"
 
 func addSandboxFlags(flags *pflag.FlagSet, s *job.Sandbox) {
+	addLimitFlags(flags, s, "each instance", "each batch")
+	flags.Var(typed{&s.Files, "NAME=PATH"}, "file", "let the guest read the file or folder PATH as NAME, given as `NAME=PATH`; repeat it for several")
+}
+
+func addLimitFlags(flags *pflag.FlagSet, s *job.Sandbox, memoryOf, timeFor string) {
 	s.Engine = job.Engines[0]
 	flags.Var(oneOf(&s.Engine, job.Engines...), "engine", engineHelp)
-	flags.Var(typed{&s.Files, "NAME=PATH"}, "file", "let the guest read the file or folder PATH as NAME, given as `NAME=PATH`; repeat it for several")
-	flags.Var(typed{&s.Memory, "SIZE"}, "memory", "memory limit of each instance (default 256MiB)")
-	flags.Var(typed{&s.Timeout, "DURATION"}, "timeout", "time limit for each batch (default 30s)")
+	flags.Var(typed{&s.Memory, "SIZE"}, "memory", "memory limit of "+memoryOf+" (default 256MiB)")
+	flags.Var(typed{&s.Timeout, "DURATION"}, "timeout", "time limit for "+timeFor+" (default 30s)")
 }

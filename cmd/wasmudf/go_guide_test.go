@@ -28,7 +28,7 @@ func TestGoGuideCompiles(t *testing.T) {
 				}
 				source = header + source
 			}
-			if _, err := job.Build(t.Context(), guestProject(t, map[string]string{"udfs.go": source})); err != nil {
+			if _, err := new(job.Sandbox).Build(t.Context(), guestProject(t, map[string]string{"udfs.go": source}), t.Output()); err != nil {
 				t.Errorf("%v, in:\n%s", err, source)
 			}
 		})

@@ -21,7 +21,7 @@ func (a *app) inspectCommand() *cobra.Command {
 		Use:     "inspect MODULE",
 		Short:   "List a module's functions, with their eval types and signatures",
 		Example: "  wasmudf inspect pricing.wasm",
-		Args:    operands(1, 1, "a .wasm file or a guest's folder"),
+		Args:    operands(1, 1, "a .wasm file, a guest's folder or a .py file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			mod, err := a.load(box, cmd.Context(), args[0], a.stderr)
 			if err != nil {

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/wasmudf/wasmudf/internal/dev/testkit"
 	"github.com/wasmudf/wasmudf/internal/job"
 )
 
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 	}
 	var err error
 	if shared, err = os.MkdirTemp("", "wasmudf-test-"); err == nil {
-		err = os.Setenv("WASMUDF_CACHE", filepath.Join(shared, "cache"))
+		err = testkit.UseCache(filepath.Join(shared, "cache"))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -31,9 +31,10 @@ func (a *app) runCommand() *cobra.Command {
 		Short: "Run a module's functions over files",
 		Long: `Run a module's functions over files.
 
-MODULE is a .wasm file or a guest's folder. INPUT is an Arrow, Parquet, CSV, TSV
-or JSON Lines file, a folder of such files, a pattern like 'logs/**/*.csv', or -
-for standard input. Several are read as one table. Calls can nest, and look like:
+MODULE is a .wasm file, a guest's folder or a .py file. INPUT is an Arrow,
+Parquet, CSV, TSV or JSON Lines file, a folder of such files, a pattern like
+'logs/**/*.csv', or - for standard input. Several are read as one table. Calls
+can nest, and look like:
 
   name(column, "other column", 42, 'text', parameter => column) as alias`,
 		Example: `  wasmudf run ./pricing trades.csv -f 'net(price, 0.19) as net' -o out.parquet

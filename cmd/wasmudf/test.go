@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +26,8 @@ func (a *app) testCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test [DIR]",
 		Short: "Build a guest's folder and run its golden cases",
-		Long: `Build the guest in DIR, and run the cases DIR/tests/*.case. A case looks like this:
+		Long: `Build the guest in DIR, and run the cases DIR/tests/*.case. In the place of DIR,
+a .py file has its tests folder beside it. A case looks like this:
 
   call: add(a, b) as sum
   flags: --keep a
@@ -40,7 +42,7 @@ In the place of the expected rows, "-- error --" gives text that the run's error
 must contain. "-- next --" starts another micro-batch, with the same state, calls
 and flags.`,
 		Example: "  wasmudf test ./pricing --thorough\n  wasmudf test --run refund --update",
-		Args:    operands(0, 1, "at most one folder"),
+		Args:    operands(0, 1, "at most one folder or .py file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			filter, err := regexp.Compile(pattern)
 			if err != nil {
@@ -62,7 +64,11 @@ and flags.`,
 }
 
 func (a *app) test(ctx context.Context, dir string, filter *regexp.Regexp, suite golden.Suite) error {
-	cases, err := golden.Load(dir, filter)
+	folder := dir
+	if isPythonFile(dir) {
+		folder = filepath.Dir(dir)
+	}
+	cases, err := golden.Load(folder, filter)
 	if err != nil {
 		return err
 	}
@@ -70,7 +76,7 @@ func (a *app) test(ctx context.Context, dir string, filter *regexp.Regexp, suite
 	if err := suite.Check(cases); err != nil {
 		return err
 	}
-	wasm, err := job.Build(ctx, dir)
+	wasm, err := job.Sandbox{Engine: suite.Engines[0]}.Build(ctx, dir, a.stderr)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,14 @@ type logHandler struct {
 	out io.Writer
 }
 
-func newLogHandler(out io.Writer) slog.Handler { return &logHandler{out: out} }
+func newLogHandler(out io.Writer) *logHandler { return &logHandler{out: out} }
+
+func (h *logHandler) redirect(out io.Writer) (previous io.Writer) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	previous, h.out = h.out, out
+	return previous
+}
 
 func (h *logHandler) Enabled(_ context.Context, level slog.Level) bool {
 	return level >= slog.LevelInfo

@@ -9,12 +9,11 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/wasmudf/wasmudf/internal/project/build"
+	"github.com/wasmudf/wasmudf/internal/project/python"
 	"github.com/wasmudf/wasmudf/internal/sandbox/cache"
-	"github.com/wasmudf/wasmudf/internal/sandbox/wasm"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -64,17 +63,47 @@ type Module struct {
 
 // Load loads a module, and sends what it logs to log. name is for messages.
 func (s Sandbox) Load(ctx context.Context, name string, wasm []byte, log io.Writer) (*Module, error) {
+	return s.load(ctx, name, log, func(*python.Sandbox, *logHandler) ([]byte, error) { return wasm, nil })
+}
+
+// load lets get build in the module's own runtime, so that the interpreter's code is loaded once for both.
+func (s Sandbox) load(ctx context.Context, name string, log io.Writer, get func(*python.Sandbox, *logHandler) ([]byte, error)) (_ *Module, err error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
 	if s.FS == nil {
-		var err error
 		if s.FS, err = s.Files.Mount(); err != nil {
 			return nil, err
 		}
 	}
-	start := time.Now()
-	config := runtime.Config{CacheDir: cache.UserDir(), Logger: slog.New(newLogHandler(log))}
+	start, handler := time.Now(), newLogHandler(log)
+	rt, err := s.newRuntime(handler)
+	if err != nil {
+		return nil, err
+	}
+	m := &Module{Close: func() { _ = rt.Close() }, compileTime: time.Since(start)}
+	builder := &python.Sandbox{Runtime: rt, Limits: s.limits()}
+	defer builder.Close()
+	wasm, err := get(builder, handler)
+	if err != nil {
+		m.Close()
+		return nil, err
+	}
+	start = time.Now()
+	tenant, err := rt.Tenant(tenantName, s.limits())
+	if err == nil {
+		m.Module, err = tenant.Load(ctx, wasm, runtime.WithFiles(s.FS))
+	}
+	if err != nil {
+		m.Close()
+		return nil, fmt.Errorf("cannot load %s: %w", name, err)
+	}
+	m.compileTime += time.Since(start)
+	return m, nil
+}
+
+func (s Sandbox) newRuntime(handler slog.Handler) (*runtime.Runtime, error) {
+	config := runtime.Config{CacheDir: cache.UserDir(), Logger: slog.New(handler)}
 	if s.Profile != nil {
 		config.Profile = s.Profile.add
 	} else if s.Engine != "wazero" {
@@ -85,20 +114,7 @@ func (s Sandbox) Load(ctx context.Context, name string, wasm []byte, log io.Writ
 		config.CacheDir = "" // the cache only saves time
 		rt, err = runtime.New(config)
 	}
-	if err != nil {
-		return nil, err
-	}
-	m := &Module{Close: func() { _ = rt.Close() }}
-	tenant, err := rt.Tenant(tenantName, s.limits())
-	if err == nil {
-		m.Module, err = tenant.Load(ctx, wasm, runtime.WithFiles(s.FS))
-	}
-	if err != nil {
-		m.Close()
-		return nil, fmt.Errorf("cannot load %s: %w", name, err)
-	}
-	m.compileTime = time.Since(start)
-	return m, nil
+	return rt, err
 }
 
 func (s Sandbox) check() error {
@@ -108,12 +124,23 @@ func (s Sandbox) check() error {
 	return s.Naming.checkChoice("engine", s.Engine, Engines)
 }
 
-// LoadPath is Load for a .wasm file, or for a guest's folder, which it builds first.
+// LoadPath is Load for a .wasm file, or for a guest's folder or a .py file, which it builds first.
 func (s Sandbox) LoadPath(ctx context.Context, path string, log io.Writer) (*Module, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
-	wasm, err := readModule(ctx, path)
+	var wasm []byte
+	var err error
+	switch {
+	case !build.IsPython(path):
+		wasm, err = readModule(ctx, path)
+	case s.Profile != nil: // which must have no samples of the build
+		wasm, err = Sandbox{Engine: "wazero", Memory: s.Memory, Timeout: s.Timeout}.Build(ctx, path, log)
+	default:
+		return s.load(ctx, path, log, func(builder *python.Sandbox, handler *logHandler) ([]byte, error) {
+			return buildPython(ctx, path, builder, handler)
+		})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -137,30 +164,4 @@ func readModule(ctx context.Context, path string) ([]byte, error) {
 		return nil, usage("cannot load %s: %v", path, failed.Err)
 	}
 	return wasm, err
-}
-
-// BuildError has a compiler's messages, each on a line of its own.
-type BuildError struct{ error }
-
-// Build compiles a guest's folder, and checks that the module will load, without running it.
-func Build(ctx context.Context, dir string) ([]byte, error) {
-	module, err := compile(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := wasm.Verify(module); err != nil {
-		return nil, BuildError{fmt.Errorf("%s would not load: %w", dir, err)}
-	}
-	return module, nil
-}
-
-func compile(ctx context.Context, dir string) ([]byte, error) {
-	wasm, err := build.Guest(ctx, dir)
-	if err != nil && strings.Contains(err.Error(), "function too big: ") { // Go's own cap
-		err = fmt.Errorf("%w\nsplit the function, or if it is a package's init, keep its data in a side file or in go:embed", err)
-	}
-	if err != nil {
-		return nil, BuildError{err}
-	}
-	return wasm, nil
 }

@@ -13,7 +13,7 @@ import (
 func TestBuildAndLoadNameWhatCallsAForeignImport(t *testing.T) {
 	testkit.Need(t, "c")
 	const dir, want = "testdata/foreign", "; it is called in helper, called from offload; remove the code"
-	_, err := job.Build(t.Context(), dir)
+	_, err := job.Sandbox{}.Build(t.Context(), dir, io.Discard)
 	if !errors.As(err, new(job.BuildError)) || !strings.Contains(err.Error(), want) {
 		t.Errorf("the build gave %v, want %q", err, want)
 	}

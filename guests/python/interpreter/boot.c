@@ -15,6 +15,7 @@ _Noreturn void boot_host_fail(int32_t kind, int64_t place, const char *text, int
 
 void __wasm_call_ctors(void);
 PyMODINIT_FUNC PyInit__wasmudf(void);
+PyMODINIT_FUNC PyInit__wasmudf_watch(void);
 PyMODINIT_FUNC PyInit__wasmudf_zone(void);
 
 // Null in the interpreter without NumPy.
@@ -23,14 +24,19 @@ __attribute__((weak)) extern struct _inittab numpy_modules[];
 void boot_panic(const char *text) { boot_host_fail(FAIL_PANIC, NO_PLACE, text, strlen(text)); }
 
 // The host drops the instance after a failure, so nothing here is released.
+void boot_fail(PyObject *text) {
+  PyObject *trimmed = PyObject_CallMethod(text, "rstrip", NULL);
+  PyObject *bytes = trimmed ? PyUnicode_AsEncodedString(trimmed, "utf-8", "backslashreplace") : NULL;
+  if (bytes) boot_host_fail(FAIL_ERROR, NO_PLACE, PyBytes_AS_STRING(bytes), PyBytes_GET_SIZE(bytes));
+}
+
 void boot_fail_with_exception(void) {
   PyObject *exception = PyErr_GetRaisedException();
   PyObject *traceback = PyImport_ImportModule("traceback");
   PyObject *lines = traceback ? PyObject_CallMethod(traceback, "format_exception", "(O)", exception) : NULL;
   PyObject *text = lines ? PyUnicode_Join(Py_GetConstant(Py_CONSTANT_EMPTY_STR), lines) : NULL;
-  PyObject *bytes = text ? PyUnicode_AsEncodedString(text, "utf-8", "backslashreplace") : NULL;
-  if (!bytes) boot_panic(Py_TYPE(exception)->tp_name);
-  boot_host_fail(FAIL_ERROR, NO_PLACE, PyBytes_AS_STRING(bytes), PyBytes_GET_SIZE(bytes) - 1);  // Less the last newline.
+  if (text) boot_fail(text);
+  boot_panic(Py_TYPE(exception)->tp_name);
 }
 
 PyObject *boot_call(const char *function) {
@@ -60,7 +66,8 @@ static void start_python(void) {
   preconfig.utf8_mode = 1;
   check(Py_PreInitialize(&preconfig));
 
-  static struct _inittab modules[] = {{"_wasmudf", PyInit__wasmudf}, {"_wasmudf_zone", PyInit__wasmudf_zone}, {0}};
+  static struct _inittab modules[] = {
+      {"_wasmudf", PyInit__wasmudf}, {"_wasmudf_watch", PyInit__wasmudf_watch}, {"_wasmudf_zone", PyInit__wasmudf_zone}, {0}};
   if (PyImport_ExtendInittab(modules) || (numpy_modules && PyImport_ExtendInittab(numpy_modules))) {
     check(PyStatus_NoMemory());
   }
@@ -79,8 +86,8 @@ static void start_python(void) {
   check(PyWideStringList_Append(path, L"/wasmudf/stdlib.zip"));
   if (numpy_modules) check(PyWideStringList_Append(path, L"/wasmudf/numpy.zip"));
   check(PyWideStringList_Append(path, L"/wasmudf/sdk"));
-  check(PyWideStringList_Append(path, L"/wasmudf/site"));
   check(PyWideStringList_Append(path, L"/wasmudf/src"));
+  check(PyWideStringList_Append(path, L"/wasmudf/site"));
 
   check(Py_InitializeFromConfig(&config));
   PyConfig_Clear(&config);

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <time.h>
 
+#include "boot.h"
+
 enum { HOUR = 3600, DAY = 24 * HOUR, MONTH = 30 * DAY };
 
 // Two days inside the years 1 to 9999, so that a rule can make a datetime of any instant that it gets.
@@ -21,6 +23,7 @@ static PyObject *names;  // Keeps each name for good, as a struct tm points into
 
 // Sets an exception when it fails.
 static bool period_at(time_t instant, Period *period) {
+  watch_note(WATCH_ZONE);
   *period = (Period){0, 0, "UTC"};
   if (!rule) return true;
   PyObject *answer = PyObject_CallFunction(rule, "L", Py_MAX(first_instant, Py_MIN(instant, last_instant)));

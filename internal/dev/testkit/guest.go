@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/wasmudf/wasmudf/internal/project/build"
+	"github.com/wasmudf/wasmudf/internal/project/python"
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
@@ -64,17 +65,49 @@ func EachEngine(t *testing.T, test func(t *testing.T, engine string)) {
 	}
 }
 
-// Wasm builds the guest in a folder of the repository, once for each process.
+// Wasm builds the guest in a folder or a .py file of the repository, once for each process.
 func Wasm(t testing.TB, dir string) []byte {
 	t.Helper()
 	mu.Lock()
 	defer mu.Unlock()
 	if built[dir] == nil {
-		wasm, err := build.Guest(context.Background(), Path(dir))
+		wasm, err := buildGuest(t, Path(dir))
 		Must(t, err)
 		built[dir] = wasm
 	}
 	return built[dir]
+}
+
+// Build builds the guest at any path, each time.
+func Build(t testing.TB, path string) ([]byte, error) {
+	t.Helper()
+	mu.Lock()
+	defer mu.Unlock()
+	return buildGuest(t, path)
+}
+
+// builder is never closed, so that the interpreter's compiled code outlives a test.
+var builder python.Sandbox
+
+// buildGuest needs mu.
+func buildGuest(t testing.TB, path string) ([]byte, error) {
+	t.Helper()
+	if !build.IsPython(path) {
+		return build.Guest(context.Background(), path)
+	}
+	builder.Runtime = runtimeOf(t, "wazero")
+	return build.Python(context.Background(), path, &builder)
+}
+
+// runtimeOf needs mu.
+func runtimeOf(t testing.TB, engine string) *runtime.Runtime {
+	t.Helper()
+	if runtimes[engine] == nil {
+		rt, err := runtime.New(runtime.Config{Engine: engines[engine]})
+		Must(t, err)
+		runtimes[engine] = rt
+	}
+	return runtimes[engine]
 }
 
 // Tenant adds a tenant that is closed with the test.
@@ -89,12 +122,7 @@ func newTenant(t testing.TB, engine string, limits runtime.Limits) *runtime.Tena
 	t.Helper()
 	mu.Lock()
 	defer mu.Unlock()
-	if runtimes[engine] == nil {
-		rt, err := runtime.New(runtime.Config{Engine: engines[engine]})
-		Must(t, err)
-		runtimes[engine] = rt
-	}
-	tenant, err := runtimes[engine].Tenant(fmt.Sprint("tenant", tenants.Add(1)), limits)
+	tenant, err := runtimeOf(t, engine).Tenant(fmt.Sprint("tenant", tenants.Add(1)), limits)
 	Must(t, err)
 	return tenant
 }

@@ -9,13 +9,20 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/wasmudf/wasmudf/internal/project/memo"
 )
+
+// builds holds some dozens of Go guests. Every edit of a guest makes a new one. The Go toolchain caches
+// compiled packages, but would link every time.
+var builds = memo.Store{Folder: "build", Bytes: 128 << 20}
 
 // Guest builds the Go package, Rust crate or C files in dir. It writes only to the project's copy
 // of the SDK, and for Rust where cargo does. Its errors are text for the guest's author.
+// What IsPython accepts is for Python to build.
 func Guest(ctx context.Context, dir string) (wasm []byte, err error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("%s is not a folder: give the folder that holds the guest's source", dir)
+		return nil, fmt.Errorf("%s is not a folder or a .py file: give the folder that holds the guest's source", dir)
 	}
 	// The go command matches overlay paths as text, so it must see the same spelling.
 	if dir, err = filepath.Abs(dir); err != nil {

@@ -82,12 +82,12 @@ func TestEditOfAnImportIsNoticed(t *testing.T) {
 }
 
 func TestCache(t *testing.T) {
-	dir, builds := emptyCache(t), 0
+	dir, calls := emptyCache(t), 0
 	get := func(input string, wantBuilds int) {
 		t.Helper()
-		got, err := cached([]string{input}, func() ([]byte, error) { builds++; return []byte(input), nil })
-		if err != nil || string(got) != input || builds != wantBuilds {
-			t.Fatalf("got %q, %v after %d builds; want %q after %d", got, err, builds, input, wantBuilds)
+		got, err := builds.Cached([]string{input}, func() ([]byte, error) { calls++; return []byte(input), nil })
+		if err != nil || string(got) != input || calls != wantBuilds {
+			t.Fatalf("got %q, %v after %d builds; want %q after %d", got, err, calls, input, wantBuilds)
 		}
 	}
 	get("a", 1)

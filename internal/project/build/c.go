@@ -153,7 +153,7 @@ func cGuest(ctx context.Context, dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return cached(slices.Concat([]string{string(text), string(version)}, cFlags, cLinkFlags), func() ([]byte, error) {
+	return builds.Cached(slices.Concat([]string{string(text), string(version)}, cFlags, cLinkFlags), func() ([]byte, error) {
 		module := filepath.Join(scratch, "guest.wasm")
 		if _, err := output(command(ctx, dir, clang, slices.Concat(args, cLinkFlags, []string{"-o", module})...)); err != nil {
 			return nil, explainC(err)

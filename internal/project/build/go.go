@@ -52,7 +52,7 @@ func goGuest(ctx context.Context, dir string) ([]byte, error) {
 	}
 	_, files := addedFiles(guest, generated)
 	inputs := []string{filepath.Base(guest.ExportFile), filepath.Base(glue.ExportFile), string(goMod), os.Getenv("GOFLAGS"), fmt.Sprint(files), volatile.Version}
-	return cached(inputs, func() ([]byte, error) {
+	return builds.Cached(inputs, func() ([]byte, error) {
 		// The inputs settle this too, so an unchanged guest is spared it.
 		if source.Volatile, err = findVolatile(ctx, dir, guest, generated.Exports); err != nil {
 			return nil, err

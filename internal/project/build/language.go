@@ -34,7 +34,8 @@ func init() {
 		"rust": {func(name string) bool { return name == "Cargo.toml" }, rustToolchain, rustGuest,
 			[]string{"rust/wasmudf", "rust/wasmudf-macros"}, "Cargo.toml"},
 		"c":      {extension(".c"), cToolchain, cGuest, []string{"c/wasmudf.h"}, "compile_flags.txt"},
-		"python": {extension(".py"), pythonToolchain, pythonGuest, nil, "pyproject.toml"},
+		"python": {func(name string) bool { return name == "pyproject.toml" || extension(".py")(name) }, pythonToolchain, pythonGuest,
+			[]string{"python/wasmudf"}, "pyproject.toml"},
 	}
 }
 
@@ -54,8 +55,8 @@ func detect(dir string) (string, error) {
 	}
 	switch {
 	case len(found) == 0:
-		return "", fmt.Errorf("%s has no Go files, Cargo.toml or C files: give the folder that holds the guest's source, or start one with `wasmudf new`", dir)
-	// A crate may well have C files, for its build script.
+		return "", fmt.Errorf("%s has no Go files, Cargo.toml, C files, Python files or pyproject.toml: give the folder that holds the guest's source, or start one with `wasmudf new`", dir)
+	// A crate may well have C files, for its build script, and any project may have Python scripts.
 	case len(found) == 1 || found[0] == "rust" || found[1] == "python":
 		return found[0], nil
 	}

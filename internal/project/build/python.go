@@ -2,14 +2,36 @@ package build
 
 import (
 	"context"
-	"io/fs"
+	"fmt"
 	"os"
 	"path/filepath"
 
-	"github.com/wasmudf/wasmudf/guests"
 	"github.com/wasmudf/wasmudf/internal/project/interpreter"
-	"github.com/wasmudf/wasmudf/internal/sandbox/wasm"
+	"github.com/wasmudf/wasmudf/internal/project/python"
 )
+
+// IsPython tells whether a path is a .py file or a Python project.
+func IsPython(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return err == nil && filepath.Ext(path) == ".py"
+	}
+	name, _ := detect(path)
+	return name == "python"
+}
+
+// Python is Guest for what IsPython accepts. It imports the guest, and so needs a sandbox.
+func Python(ctx context.Context, path string, sandbox *python.Sandbox) ([]byte, error) {
+	if info, err := os.Stat(filepath.Join(path, languages["python"].settings)); err == nil && info.Mode().IsRegular() {
+		if err := refreshSDK("python", path); err != nil {
+			return nil, err
+		}
+	}
+	wasm, err := sandbox.Build(ctx, path)
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return wasm, err
+}
 
 func pythonToolchain(context.Context) error {
 	_, err := interpreter.Find()
@@ -17,26 +39,5 @@ func pythonToolchain(context.Context) error {
 }
 
 func pythonGuest(_ context.Context, dir string) ([]byte, error) {
-	home, err := interpreter.Find()
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{}
-	add := func(from fs.FS, pattern, prefix, trim string) {
-		names, _ := fs.Glob(from, pattern)
-		for _, name := range names {
-			files[prefix+name[len(trim):]], _ = fs.ReadFile(from, name)
-		}
-	}
-	add(os.DirFS(home), "*.zip", "", "")
-	add(os.DirFS(dir), "*.py", "src/", "")
-	for _, pattern := range []string{"python/*/*.py", "python/*/*/*.py", "python/*/*/*/*.py"} {
-		add(guests.Source, pattern, "sdk/", "python/")
-	}
-	name := interpreter.Wasm
-	if os.Getenv("WASMUDF_NUMPY") != "" {
-		name = interpreter.NumPyWasm
-	}
-	code, err := os.ReadFile(filepath.Join(home, name))
-	return wasm.Attach(code, files, nil), err
+	return nil, fmt.Errorf("%s is a Python project, which is built in a sandbox", dir)
 }

@@ -56,8 +56,8 @@ func rustGuest(ctx context.Context, dir string) ([]byte, error) {
 	var last rustSettings
 	var messages []byte
 	var failure error
-	kept, basis := entryFor("rust", dir), rustBasis(dir, compiler)
-	text, _ := kept.get()
+	kept, basis := builds.Entry("rust", dir), rustBasis(dir, compiler)
+	text, _ := kept.Get()
 	tried := json.Unmarshal(text, &last) == nil && basis != "" && last.Basis == basis
 	if tried {
 		messages, failure = cargoBuild(ctx, dir, compiler, last)
@@ -69,7 +69,7 @@ func rustGuest(ctx context.Context, dir string) ([]byte, error) {
 		}
 		if settings.Basis = basis; !tried || !reflect.DeepEqual(settings, last) {
 			text, _ = json.Marshal(settings) // it has only text
-			kept.put(text)
+			kept.Put(text)
 			messages, failure = cargoBuild(ctx, dir, compiler, settings)
 		}
 	}

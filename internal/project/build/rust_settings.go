@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/wasmudf/wasmudf/internal/project/memo"
 )
 
 // rustSettings are what `cargo build` is given besides the user's environment. Finding them takes
@@ -57,5 +59,5 @@ func rustBasis(dir string, compiler rustc) string {
 			inputs = append(inputs, fmt.Sprint(err), string(text))
 		}
 	}
-	return fmt.Sprintf("%x", keyOf(inputs))
+	return fmt.Sprintf("%x", memo.Key(inputs))
 }

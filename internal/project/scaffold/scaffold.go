@@ -21,7 +21,7 @@ import (
 var templates embed.FS
 
 // sources names the file that holds a new project's function.
-var sources = map[string]string{"go": "udfs.go", "rust": "src/lib.rs", "c": "udfs.c"}
+var sources = map[string]string{"go": "udfs.go", "rust": "src/lib.rs", "c": "udfs.c", "python": "udfs.py"}
 
 // New writes a project in one of build.Languages into a folder that is absent or empty.
 func New(dir, language string) error {

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-import subprocess
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,9 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from ._errors import ModuleError, UsageError
+from ._build import build
+from ._errors import UsageError
 from ._function import Function
-from ._host import INITIAL, INPUT, PROGRAM, RIGHT
+from ._host import INITIAL, INPUT, RIGHT
 from ._options import LoadOptions, LocalOptions, job_settings, settings, without
 from ._parcel import Parcel
 from ._pieces import Batches, is_pandas
@@ -31,7 +31,7 @@ Source = str | os.PathLike[str] | bytes
 
 
 def load(source: Source, **options: Unpack[LoadOptions]) -> Module:
-    """Loads a module from a .wasm file, its bytes, or a guest's folder, which is built first.
+    """Loads a module from a .wasm file, its bytes, or a guest's folder or a .py file, which is built first.
 
     `memory` limits each instance (256 MiB by default), and `timeout` the time for each batch (30 s).
     `files` maps the names that the guest may open to files and folders, which are copied now.
@@ -40,14 +40,8 @@ def load(source: Source, **options: Unpack[LoadOptions]) -> Module:
     if isinstance(source, bytes):
         return Module(Pool(source, "the module", sandbox))
     path = Path(source)
-    return Module(Pool(_build(path) if path.is_dir() else path.read_bytes(), str(path), sandbox))
-
-
-def _build(folder: Path) -> bytes:
-    done = subprocess.run([PROGRAM, "build", "-o", "-", "--", folder], capture_output=True, check=False)
-    if done.returncode:
-        raise ModuleError(done.stderr.decode(errors="replace").removeprefix("wasmudf: ").strip())
-    return done.stdout
+    is_source = path.is_dir() or (path.suffix == ".py" and path.exists())
+    return Module(Pool(build(path, sandbox) if is_source else path.read_bytes(), str(path), sandbox))
 
 
 def _reader(schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> pa.RecordBatchReader:

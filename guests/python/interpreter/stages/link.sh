@@ -14,6 +14,7 @@ cd "$objects"
 link() {
   wasi-clang -mexec-model=reactor -nostartfiles -o "$out/$1" python/{interpreter,native}/*.o "${@:2}" "$cpython"/*.a \
     -ldl -lwasi-emulated-{signal,getpid,process-clocks} -Wl,--wrap={fstat,localtime_r,mktime,strftime} \
+    -Wl,--wrap=__wasi_{clock_time_get,random_get,path_filestat_get,path_readlink,path_open,fd_close} \
     -Wl,--stack-first,-z,stack-size=4194304,--strip-debug,--fatal-warnings
   chmod a-x "$out/$1"
 }

@@ -22,7 +22,7 @@ func main() {
 		}
 	}
 	if compilerMissing {
-		fmt.Println(`on Debian with micromamba, eval "$(.ci/toolchains)" installs the compilers for Rust and C`)
+		fmt.Println(`on Debian with micromamba, eval "$(.ci/toolchains)" installs the compilers for Rust and C, and builds the Python interpreter`)
 	}
 	if os.Getenv("WASMUDF_DATA") == "" {
 		fmt.Println("skipped the public files: WASMUDF_DATA names no folder of them")
