@@ -1,0 +1,89 @@
+"""The spellings of a result that the C code does not know."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence, Set, Sized, ValuesView
+from datetime import datetime, timezone
+from typing import Any
+
+from ._column import Column, dtype_of, is_array
+from ._field import Field
+from ._native import View
+
+
+def flat(values: Any, field: Field) -> Sized:
+    """Gives a column's values as a View, as a memoryview of their bytes in Arrow, or as a list."""
+    if isinstance(values, Column):
+        values = values._data
+    if isinstance(values, (View, list)):
+        return values
+    if is_array(values) and values.ndim:
+        return _flat_array(values, field)
+    if isinstance(values, (str, bytes, Mapping)) or not isinstance(values, Iterable):
+        raise TypeError(f"expected a Column, a list or a NumPy array, but got {type(values).__name__}")
+    return list(values)
+
+
+def _flat_array(array: Any, field: Field) -> Sized:
+    import numpy
+
+    kind, wanted = array.dtype.kind, dtype_of(field.format)
+    # A subclass may mean more than its bytes say, as a masked array does.
+    if wanted and type(array) is numpy.ndarray and array.ndim == 1 and not field._form.encode:
+        if kind in "mM":
+            fits = array.dtype == wanted and not numpy.isnat(array).any()
+        else:
+            fits = kind != "b" and (kind == "f") == wanted.startswith("f") and numpy.can_cast(array.dtype, wanted)
+            fits = fits and field.format[0] != "t"
+        if fits:
+            return memoryview(numpy.ascontiguousarray(array, wanted).view("uint8"))
+    return list(array if kind in "mM" else array.tolist())
+
+
+def simplify(value: Any, field: Field) -> object:
+    """Gives a value in the form that the C code takes for the field, or NotImplemented."""
+    numpy = sys.modules.get("numpy")
+    if numpy and (isinstance(value, numpy.generic) or is_array(value) and not value.ndim):
+        value = _item(value[()], field)
+        return NotImplemented if field.children and value is not None else value
+    if field.format == "+m":
+        return dict(value) if isinstance(value, Mapping) else NotImplemented
+    if isinstance(value, (bytearray, memoryview)) and field.format[0] in "zw":
+        return bytes(value)
+    listed = isinstance(value, (Sequence, Set, ValuesView)) or is_array(value)
+    return (
+        flat(value, field.children[0])
+        if field.children and listed and not isinstance(value, (str, bytes))
+        else NotImplemented
+    )
+
+
+def _item(scalar: Any, field: Field) -> object:
+    import numpy
+
+    if "numpy.ma" in sys.modules and scalar is numpy.ma.masked:
+        return None
+    if not isinstance(scalar, (numpy.datetime64, numpy.timedelta64)):
+        return scalar.item() if isinstance(scalar, numpy.generic) else scalar
+    if numpy.isnat(scalar):
+        return None
+    exact = scalar.astype(scalar.dtype.kind + ("8[D]" if field.format[:2] == "td" else "8[us]"))
+    value = exact.item()
+    if exact.astype(scalar.dtype) != scalar or isinstance(value, int):
+        raise ValueError(f"{scalar} does not fit {field}")
+    # NumPy has no zones, and a column with one gave it UTC.
+    return value.replace(tzinfo=timezone.utc) if isinstance(value, datetime) and field.format[4:] else value
+
+
+def places(cls: type, field: Field) -> tuple[int, ...] | None:
+    """Says where a class of tuple has each field of a struct, or None if they go by position."""
+    names = tuple(getattr(cls, "_fields", None) or getattr(cls, "__names__", ()))
+    wanted = field._attributes()
+    if not names or names == wanted:
+        return None
+    if set(wanted) <= set(names) and (field._form.loose or len(names) == len(wanted)):
+        return tuple(map(names.index, wanted))
+    if field._form.loose:
+        return None
+    raise TypeError(f"expected the fields {', '.join(wanted)}, but {cls.__name__} has {', '.join(names)}")
