@@ -9,10 +9,10 @@ import importlib
 import sys
 import time
 from importlib.machinery import ModuleSpec
+from opcode import opmap
 from types import FrameType, ModuleType
 
 import _wasmudf_watch as native
-from opcode import opmap
 
 _LIBRARIES = ("built-in", "frozen", "/wasmudf/stdlib.zip/", "/wasmudf/numpy.zip/", "/wasmudf/sdk/")
 _ZONE_NAMES = ("timezone", "altzone", "daylight", "tzname")

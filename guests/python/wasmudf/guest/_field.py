@@ -9,9 +9,17 @@ ANY = "*"
 
 # NumPy has the same names for these.
 NUMBERS = {
-    **{"c": "int8", "s": "int16", "i": "int32", "l": "int64"},
-    **{"C": "uint8", "S": "uint16", "I": "uint32", "L": "uint64"},
-    **{"e": "float16", "f": "float32", "g": "float64"},
+    "c": "int8",
+    "s": "int16",
+    "i": "int32",
+    "l": "int64",
+    "C": "uint8",
+    "S": "uint16",
+    "I": "uint32",
+    "L": "uint64",
+    "e": "float16",
+    "f": "float32",
+    "g": "float64",
 }
 UNITS = {"s": "s", "m": "ms", "u": "us", "n": "ns"}
 _NAMES = {**NUMBERS, "n": "null", "b": "bool", "u": "string", "z": "binary", "tdD": "date32", "tdm": "date64"}

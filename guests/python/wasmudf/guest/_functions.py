@@ -13,8 +13,10 @@ from ._declaration import INPUT, RIGHT, Argument, Declaration, Request, Run
 from ._errors import DeclarationError
 from ._hints import unwrap
 from ._loops import FIRST, ROW, VIEW
+from ._mergeable import declare_mergeable
 from ._native import View, read, whole
 from ._signature import Constants, Input, Output, Part, argument_of, key_of, part_of, parts_of, result_of
+from ._stateful import declare_stateful
 
 _Function = Callable[..., Any]
 _ROWS = ("iterator", "rows", "batch")
@@ -29,12 +31,8 @@ def declare(target: Any, options: dict[str, Any]) -> Declaration:
     if not isinstance(target, type):
         declaration = _function(target, options)
     elif hasattr(target, "rows"):
-        from ._stateful import declare_stateful
-
         declaration = declare_stateful(target, options)
     else:
-        from ._mergeable import declare_mergeable
-
         declaration = declare_mergeable(target)
     if options:
         raise DeclarationError(f"a {declaration.parts['eval_type']} function takes no option {', '.join(options)}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections.abc
+import dataclasses
 import re
 import sys
 import typing
@@ -135,8 +136,6 @@ def _plain_field(cls: Any, restored: bool, within: tuple[object, ...]) -> tuple[
 def _record(cls: Any, inner: collections.abc.Callable[[object, str], Field], restored: bool) -> Field:
     hints, children = hints_of(cls), []
     if hasattr(cls, "__dataclass_fields__"):
-        import dataclasses
-
         names = [field.name for field in dataclasses.fields(cls)]
     else:
         names = getattr(cls, "_fields", hints)

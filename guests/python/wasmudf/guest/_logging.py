@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
@@ -11,8 +12,9 @@ from typing import Any
 from . import _native
 
 
+@cache
 def install() -> None:
-    """It does not import `logging`, which is slow."""
+    """It acts once, and does not import `logging`, which is slow."""
     if "logging" in sys.modules:
         _redirect(sys.modules["logging"])
     else:

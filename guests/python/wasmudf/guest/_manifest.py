@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import json
 import re
+import sys
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
@@ -15,6 +16,7 @@ from ._declaration import Argument, Declaration, Request, Run, Schema, schema_of
 from ._errors import DeclarationError, describe, short_path
 from ._export import Export, exports
 from ._field import Field
+from ._functions import declare
 from ._volatile import Search
 
 _HOOK = "__wasmudf_export__"
@@ -23,7 +25,8 @@ _functions: list[Declaration] = []
 
 
 def collect(modules: list[ModuleType]) -> bytes:
-    """Gives the manifest. It is called once, after the modules are imported."""
+    """Gives the manifest. Later binds go by it, also if the modules were imported and collected before."""
+    _functions.clear()
     places: dict[str, str] = {}
     entries, search = [], Search()
     for export, name, explicit in _found(modules):
@@ -44,10 +47,6 @@ def collect(modules: list[ModuleType]) -> bytes:
         places[name] = place
         entries.append(entry)
         _functions.append(declaration)
-    if not entries:
-        raise DeclarationError(
-            "no function is exported: add `from wasmudf.guest import export`, and `@export` above one"
-        )
 
     _native.connect(_bind, describe, _results.simplify, _results.places, Column)
     _logging.install()
@@ -64,7 +63,8 @@ def _found(modules: list[ModuleType]) -> Iterator[tuple[Export, str, bool]]:
             holders.setdefault(id(value), []).append((scope, key))
     for export in exports:
         held = holders.get(id(export.target), [])
-        if held or any(export.scope is scope for scope in scopes):
+        replaced = getattr(sys.modules.get(export.scope.get("__name__", "")), "__dict__", None) is not export.scope
+        if (held and not replaced) or any(export.scope is scope for scope in scopes):
             yield export, export.options["name"] or _default_name(export, held), True
 
     # An object that one module imports from another is one function.
@@ -98,8 +98,6 @@ def _declare(export: Export, name: object, explicit: bool) -> Declaration | None
         if declaration is None and explicit:
             raise DeclarationError("it cannot be exported with these options")
         return declaration
-    from ._functions import declare
-
     return declare(export.target, options)
 
 

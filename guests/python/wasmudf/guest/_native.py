@@ -1,3 +1,3 @@
 """The C module, which only the sandbox has. _native.pyi describes it."""
 
-from _wasmudf import *  # noqa: F403
+from _wasmudf import *

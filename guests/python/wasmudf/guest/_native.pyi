@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from typing import Any
 
+from typing_extensions import Self
+
 from ._column import Column
 from ._field import Field
 
@@ -21,7 +23,7 @@ class Codec:
         encode: Callable[[Any], Any] | None,
         loose: bool,
         **storage: Any,
-    ) -> Codec: ...
+    ) -> Self: ...
 
 # Some rows of one of the host's arrays. Those of a fixed width are also a buffer of bytes.
 class View:
@@ -86,7 +88,7 @@ def add_by_number(
 
 # It acts on the key of the current group. A map's methods take the entry's key first.
 class Variable:
-    def __new__(cls, index: int, kind: str, key: Codec | None, value: Codec, /) -> Variable: ...  # noqa: PYI034
+    def __new__(cls, index: int, kind: str, key: Codec | None, value: Codec, /) -> Self: ...
     # The last argument may be a default.
     def get(self, *key_and_default: object) -> Any: ...
     def put(self, *key_and_value: object) -> None: ...

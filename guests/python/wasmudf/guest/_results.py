@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence, Set, Sized, ValuesView
-from datetime import datetime, timezone
+from collections.abc import Iterable, Mapping, Sequence, Sized, ValuesView
+from collections.abc import Set as AbstractSet
+from datetime import UTC, datetime
 from typing import Any
 
 from ._column import Column, dtype_of, is_array
@@ -51,7 +52,7 @@ def simplify(value: Any, field: Field) -> object:
         return dict(value) if isinstance(value, Mapping) else NotImplemented
     if isinstance(value, (bytearray, memoryview)) and field.format[0] in "zw":
         return bytes(value)
-    listed = isinstance(value, (Sequence, Set, ValuesView)) or is_array(value)
+    listed = isinstance(value, (Sequence, AbstractSet, ValuesView)) or is_array(value)
     return (
         flat(value, field.children[0])
         if field.children and listed and not isinstance(value, (str, bytes))
@@ -73,7 +74,7 @@ def _item(scalar: Any, field: Field) -> object:
     if exact.astype(scalar.dtype) != scalar or isinstance(value, int):
         raise ValueError(f"{scalar} does not fit {field}")
     # NumPy has no zones, and a column with one gave it UTC.
-    return value.replace(tzinfo=timezone.utc) if isinstance(value, datetime) and field.format[4:] else value
+    return value.replace(tzinfo=UTC) if isinstance(value, datetime) and field.format[4:] else value
 
 
 def places(cls: type, field: Field) -> tuple[int, ...] | None:
