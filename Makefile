@@ -12,7 +12,7 @@ build:
 	go build -o wasmudf ./cmd/wasmudf
 
 # The archives of a release. TARGETS, such as linux/amd64, chooses among the six.
-dist:
+dist: interpreter
 	rm -rf dist
 	go run ./internal/dev/release -version '$(VERSION)' -o dist $(TARGETS)
 
@@ -92,7 +92,7 @@ lint:
 bench:
 	$(PYTHON) bench/run.py
 	$(PYTHON) bench/report.py --chart docs/performance.svg > bench/out/tables.md
-	go test ./bench -run '^$$' -bench 'GCD|ValueState|Stop|Collector|Noisy|Tenants' -benchtime 5x
+	go test ./bench -run '^$$' -bench 'GCD|ValueState|Stop|Collector|Noisy|Tenants|Python(Process|Instance)' -benchtime 5x
 	go test ./bench -run '^$$' -bench 'OneHuge|Merge|SideFile|Unsorted|ManyFiles|TenMillion|Cycles' -benchtime 1x -timeout 30m
 
 bench-spark: $(VENV)/ready

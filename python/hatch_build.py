@@ -1,4 +1,4 @@
-"""Builds the Go host into the wheel."""
+"""Builds the Go host into the wheel, and adds the Python interpreter for guests if that is built."""
 
 import shutil
 import subprocess
@@ -20,5 +20,16 @@ class HostHook(BuildHookInterface[Any]):
         command = ["go", "build", "-ldflags=-s -w", "-o", str(Path(self.root, host)), "./cmd/wasmudf"]
         subprocess.run(command, cwd=repository, check=True)
         build_data["artifacts"].append(host)
+        if version != "editable":  # which finds it in the cache
+            build_data["force_include"].update(self._interpreter(repository))
         build_data["pure_python"] = False
         build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
+
+    def _interpreter(self, repository: Path) -> dict[str, str]:
+        command = ["go", "run", "./internal/dev/interpreter", "-where"]
+        found = subprocess.run(command, cwd=repository, check=True, stdout=subprocess.PIPE, text=True).stdout
+        if not found:
+            self.app.display_warning("this wheel cannot build Python guests until `make interpreter` has been run")
+            return {}
+        folder, name = found.splitlines()
+        return {folder: f"wasmudf/{name}"}

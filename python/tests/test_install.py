@@ -12,6 +12,13 @@ import sys, importlib.resources, pyarrow as pa, wasmudf
 assert wasmudf.__file__.startswith(sys.prefix) and (importlib.resources.files(wasmudf) / "py.typed").is_file()
 print(wasmudf.load(sys.argv[1]).run(pa.table({"a": [12]}), "gcd(a, 18)").read_all()["gcd"][0])
 """
+GUEST = """
+from wasmudf.guest import export
+
+@export
+def gcd(a: int, b: int) -> int:
+    return gcd(b, a % b) if b else a
+"""
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
@@ -26,7 +33,12 @@ def test_install(way, conformance_wasm, tmp_path):
     run(sys.executable, "-m", "venv", "--without-pip", "fresh")
     python = tmp_path / "fresh/bin/python"
     run(sys.executable, "-m", "pip", "--python", python, "install", source)
-    assert (
-        run(python, "-c", CHECK, conformance_wasm, env={"PATH": "", "TMPDIR": str(tmp_path), "HOME": "/dev/null"})
-        == "6\n"
-    )
+    bare = {"PATH": "", "TMPDIR": str(tmp_path), "HOME": "/dev/null"}
+    assert run(python, "-c", CHECK, conformance_wasm, env=bare) == "6\n"
+
+    if way == "wheel":
+        if not run("go", "-C", PACKAGE.parent, "run", "./internal/dev/interpreter", "-where"):
+            pytest.skip("the Python interpreter is not built")
+        assert list(tmp_path.glob("fresh/lib/*/site-packages/wasmudf/wasmudf-python/*/licences/cpython.txt"))
+        (tmp_path / "udfs.py").write_text(GUEST)
+        assert run(python, "-c", CHECK, "udfs.py", env=bare | {"WASMUDF_CACHE": str(tmp_path / "cache")}) == "6\n"

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,7 +13,12 @@ import (
 )
 
 func main() {
-	if err := run(); err != nil {
+	where := flag.Bool("where", false, "build nothing, and print the interpreter's folder and its name beside a command, if it is built")
+	if flag.Parse(); *where {
+		if dir, err := interpreter.Find(); err == nil {
+			fmt.Printf("%s\n%s\n", dir, filepath.ToSlash(interpreter.Bundled()))
+		}
+	} else if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "cannot build the interpreter:", err)
 		os.Exit(1)
 	}

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/wasmudf/wasmudf/internal/project/interpreter"
 )
 
 const native = target(runtime.GOOS + "/" + runtime.GOARCH)
@@ -26,7 +28,7 @@ func TestTheArchiveWorksElsewhere(t *testing.T) {
 
 	info, err := buildinfo.ReadFile(filepath.Join(folder, "wasmudf"))
 	must(t, err)
-	wanted := []string{"LICENSE", "README.md", "docs/architecture.md", "licenses/go/LICENSE"}
+	wanted := []string{"LICENSE", "README.md", "docs/architecture.md", "licenses/go/LICENSE", interpreter.Bundled() + "/licences/cpython.txt"}
 	for _, linked := range info.Deps {
 		wanted = append(wanted, "licenses/"+linked.Path)
 	}
@@ -44,6 +46,7 @@ func TestTheArchiveWorksElsewhere(t *testing.T) {
 	s = s.withPath(folder)
 	s.expect(version, "wasmudf version")
 	s.tryNewProject()
+	s.expect("hello, Ada", "wasmudf new py --lang python && wasmudf run py py/people.csv -f 'greet(name)'")
 }
 
 // Compiling a target takes minutes, so only the native one is built on every change.

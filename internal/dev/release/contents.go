@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/wasmudf/wasmudf/internal/project/interpreter"
 )
 
 // contents lists an archive's files, by their names within its folder.
@@ -27,6 +29,20 @@ func (c contents) addDocs() error {
 	return filepath.WalkDir("docs", func(name string, e fs.DirEntry, err error) error {
 		if err == nil && !e.IsDir() {
 			c.add(name, name)
+		}
+		return err
+	})
+}
+
+// addInterpreter adds the one for Python guests, which has its own licences.
+func (c contents) addInterpreter() error {
+	dir, err := interpreter.Find()
+	if err != nil {
+		return err
+	}
+	return fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, err error) error {
+		if err == nil && !e.IsDir() {
+			c.add(filepath.Join(interpreter.Bundled(), name), filepath.Join(dir, name))
 		}
 		return err
 	})

@@ -102,7 +102,7 @@ func (t target) archive(version string) (name string, archive []byte, err error)
 		return "", nil, err
 	}
 	files := contents{binary: {built, 0o755}}
-	if err := errors.Join(files.addDocs(), files.addLicences(t)); err != nil {
+	if err := errors.Join(files.addDocs(), files.addInterpreter(), files.addLicences(t)); err != nil {
 		return "", nil, err
 	}
 	archive, err = pack(t.name(version), files)

@@ -150,9 +150,9 @@ func Load(t testing.TB, engine, dir string, limits runtime.Limits) Module {
 }
 
 // LoadBytes loads a module for a tenant.
-func LoadBytes(t testing.TB, tenant *runtime.Tenant, wasm []byte) Module {
+func LoadBytes(t testing.TB, tenant *runtime.Tenant, wasm []byte, options ...runtime.LoadOption) Module {
 	t.Helper()
-	mod, err := tenant.Load(context.Background(), wasm)
+	mod, err := tenant.Load(context.Background(), wasm, options...)
 	Must(t, err)
 	return Module{mod, t}
 }

@@ -74,7 +74,7 @@ func (m *marker) test() bool {
 	if first == "extra" || second == "extra" {
 		left, right = normalize(left), normalize(right)
 	}
-	if strings.HasSuffix(operator, "in") {
+	if operator == "in" || strings.Join(strings.Fields(operator), " ") == "not in" {
 		return strings.Contains(right, left) == (operator == "in")
 	}
 	order := strings.Compare(left, right)
