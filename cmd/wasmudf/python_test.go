@@ -45,6 +45,14 @@ func TestALonePythonFile(t *testing.T) {
 	}
 }
 
+func TestTheCopyOfTheSDKIsNotWrittenThroughALink(t *testing.T) {
+	t.Parallel()
+	dir, elsewhere := newProject(t, "python"), t.TempDir()
+	check(t, os.RemoveAll(filepath.Join(dir, ".wasmudf")))
+	check(t, os.Symlink(elsewhere, filepath.Join(dir, ".wasmudf")))
+	wasmudf(t, "", "build", dir, "-o", os.DevNull).wantFailure(t, exitInput, ".wasmudf is a link")
+}
+
 func TestAStrayScriptDoesNotMakeAProjectPython(t *testing.T) {
 	t.Parallel()
 	dir := newProject(t, "go")

@@ -33,7 +33,7 @@ func init() {
 		"go": {extension(".go"), goToolchain, goGuest, []string{"go"}, "go.mod"},
 		"rust": {func(name string) bool { return name == "Cargo.toml" }, rustToolchain, rustGuest,
 			[]string{"rust/wasmudf", "rust/wasmudf-macros"}, "Cargo.toml"},
-		"c":      {extension(".c"), cToolchain, cGuest, []string{"c/wasmudf.h"}, "compile_flags.txt"},
+		"c": {extension(".c"), cToolchain, cGuest, []string{"c/wasmudf.h"}, "compile_flags.txt"},
 		"python": {func(name string) bool { return name == "pyproject.toml" || extension(".py")(name) }, pythonToolchain, pythonGuest,
 			[]string{"python/wasmudf"}, "pyproject.toml"},
 	}

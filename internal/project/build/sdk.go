@@ -42,10 +42,8 @@ func WriteSDK(name, project string) error {
 		return err
 	}
 	// Through a link, this would delete and write someone else's files.
-	for _, folder := range []string{filepath.Dir(root), root} {
-		if _, err := os.Readlink(folder); err == nil {
-			return fmt.Errorf("cannot update the project's copy of the SDK: %s is a link", folder)
-		}
+	if _, err := os.Readlink(filepath.Dir(root)); err == nil {
+		return fmt.Errorf("cannot update the project's copy of the SDK: %s is a link", filepath.Dir(root))
 	}
 	_ = filepath.WalkDir(root, func(path string, e fs.DirEntry, err error) error {
 		// What an older release had would no longer compile.

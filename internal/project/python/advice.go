@@ -48,11 +48,10 @@ func adviceFor(name string) string {
 
 // whyMissing finishes a sentence that starts with a module's name.
 func (g *graph) whyMissing(name string) string {
-	top, _, _ := strings.Cut(name, ".")
 	if text := adviceFor(name); text != "" {
 		return text
 	}
-	if _, standard := g.standard[top]; standard {
+	if _, standard := g.standard[topOf(name)]; standard {
 		return "is not in the sandbox's Python: import it under try and except ImportError, and do without it"
 	}
 	return "is not among the guest's modules or dependencies: if it is pure Python, add its package to dependencies in " + g.source.settingsFile

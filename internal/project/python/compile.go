@@ -12,8 +12,8 @@ type compiled struct {
 	Error    string
 	Bytecode []byte
 	Imports  []imported
-	// Script is set if the file tests for __main__, and declares no function.
-	Script bool
+	// Script is set if the file tests for __main__, and Declares if its import uses a name such as udf.
+	Script, Declares bool
 }
 
 type imported struct {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
+	"path"
 	"slices"
 	"strings"
 )
@@ -44,9 +44,9 @@ func (g *graph) follow(ctx context.Context) error {
 		}
 	}
 	for _, file := range g.source.candidates {
-		if name := moduleName(file); g.source.chosen || !g.compiled[file].Script {
+		if name := moduleName(file); g.source.chosen || g.wanted(file) {
 			g.searched = append(g.searched, name)
-			g.resolve(file, imported{Name: name})
+			g.resolve(imported{Name: name})
 		}
 	}
 	if g.searched == nil {
@@ -71,6 +71,12 @@ func (g *graph) follow(ctx context.Context) error {
 	return g.carry(ctx)
 }
 
+// wanted tells whether a .py file is to be taken though nothing imports it.
+func (g *graph) wanted(file string) bool {
+	c := g.compiled[file]
+	return c.Declares || !c.Script && !private(file)
+}
+
 // carry takes the files that were reached, and the rest of their packages, which may be imported by computed names.
 func (g *graph) carry(ctx context.Context) error {
 	for file := range g.reached {
@@ -83,7 +89,7 @@ func (g *graph) carry(ctx context.Context) error {
 		err = g.compile(ctx, rest)
 	}
 	for file, content := range rest {
-		if !g.compiled[file].Script {
+		if path.Ext(file) != ".py" || g.wanted(file) {
 			g.carried[file] = content
 		}
 	}
@@ -97,68 +103,63 @@ func (g *graph) report(format string, args ...any) {
 }
 
 func (g *graph) visit(file string) {
-	c, own := g.compiled[file], strings.HasPrefix(file, srcFolder)
-	if own && c.Error != "" {
+	c := g.compiled[file]
+	if !strings.HasPrefix(file, srcFolder) {
+		for _, im := range c.Imports {
+			g.followDependency(im)
+		}
+		return
+	}
+	if c.Error != "" {
 		g.report("%s", g.source.show(strings.TrimSpace(c.Error)))
 	}
 	reported := map[int]bool{}
 	for _, im := range c.Imports {
-		// Many packages use NumPy only if their caller has, or if it happens to be there.
-		if !own && (im.Lazy || im.Optional) && !g.requiresNumPy {
-			continue
-		}
-		// What a dependency cannot import shows when it is imported.
-		if problem := g.resolve(file, im); problem != "" && own && !im.Optional && !reported[im.Line] {
+		if problem := g.resolve(im); problem != "" && !im.Optional && !reported[im.Line] {
 			reported[im.Line] = true
 			g.report("%s:%d: %s %s", g.source.show("/wasmudf/"+file), im.Line, im.Name, problem)
 		}
 	}
 }
 
-// resolve reaches the files of an import, or says why it cannot work.
-func (g *graph) resolve(from string, im imported) (problem string) {
-	top, _, _ := strings.Cut(im.Name, ".")
-	if top == "" {
-		return "is a relative import that leads out of every package: import it by its name, or build the folder that holds its package"
+// followDependency only looks for NumPy. What a dependency cannot import shows when it is imported, and it
+// has no say in which of the user's files are taken.
+func (g *graph) followDependency(im imported) {
+	// Many packages use NumPy only if their caller has, or if it happens to be there.
+	if g.requiresNumPy || !im.Lazy && !im.Optional {
+		g.needsNumPy = g.needsNumPy || topOf(im.Name) == "numpy"
+		g.reach(im.Name, g.installed)
 	}
-	own := strings.HasPrefix(from, srcFolder)
-	inSDK := slices.Contains([]string{"wasmudf", "pyspark"}, top)
-	if available, standard := g.standard[top]; standard || inSDK || top == "numpy" || top == "tzdata" || top == "__main__" {
-		if file := g.local(top); own && file != "" {
-			g.report("%s has the name of a module that the sandbox provides: rename it", g.source.show("/wasmudf/"+file))
-		}
-		g.needsNumPy = g.needsNumPy || top == "numpy"
-		switch {
-		case inSDK:
-			return g.resolveInSDK(im)
-		case adviceFor(im.Name) != "" || standard && !available:
-			return g.whyMissing(im.Name)
-		case own && (!im.Member || im.Name == "numpy.random" || im.Name == "numpy.fft") && top != "this":
-			g.libraries[im.Name] = true
-		}
-		return ""
-	}
+}
 
-	find := func(name string) string { return g.site.find(siteFolder, name) }
-	inSite := g.site.hasFolder(siteFolder+top) || find(top) != ""
-	if g.local(top) != "" || !inSite {
-		find = g.local
-	}
-	found := false
-	for name := range prefixes(im.Name) {
+// reach marks the files of a module and of its packages, and tells whether the module itself has one.
+func (g *graph) reach(module string, find func(module string) (file string)) (found bool) {
+	for name := range prefixes(module) {
 		file := find(name)
 		if found = file != ""; found && !g.reached[file] {
 			g.reached[file], g.todo = true, append(g.todo, file)
 		}
 	}
+	return found
+}
+
+// resolve reaches the files of one of the user's imports, or says why it cannot work.
+func (g *graph) resolve(im imported) (problem string) {
+	top := topOf(im.Name)
+	if _, standard := g.standard[top]; standard || slices.Contains(provided, top) {
+		return g.resolveProvided(im)
+	}
 	switch {
-	case found:
+	case top == "":
+		return "is a relative import that leads out of every package: import it by its name, or build the folder that holds its package"
+	case g.local(top) == "" && (g.installed(top) != "" || g.site.hasFolder(siteFolder+top)):
+		g.reach(im.Name, g.installed)
+		return adviceFor(top)
+	case g.reach(im.Name, g.local):
 		return ""
 	case g.source.hasExtension(im.Name):
 		return nativeExtension
-	case im.Member || inSite && adviceFor(top) == "":
-		return ""
-	case adviceFor(top) == "" && g.source.hasFolder(im.Name):
+	case im.Member, adviceFor(top) == "" && g.source.hasFolder(im.Name):
 		return ""
 	case g.local(top) != "":
 		return "is not in the project"
@@ -166,13 +167,29 @@ func (g *graph) resolve(from string, im imported) (problem string) {
 	return g.whyMissing(im.Name)
 }
 
-func (g *graph) resolveInSDK(im imported) (problem string) {
-	sdk := g.steps.fixed
-	if im.Member || sdk.find(sdkFolder, im.Name) != "" || sdk.hasFolder(sdkFolder+slashed(im.Name)) {
-		return ""
+// provided are the modules that every guest has, besides the standard library.
+var provided = []string{"wasmudf", "pyspark", "numpy", "tzdata", "__main__"}
+
+func (g *graph) resolveProvided(im imported) (problem string) {
+	top, sdk := topOf(im.Name), g.steps.fixed
+	if file := g.local(top); file != "" && top != "__main__" {
+		g.report("%s has the name of a module that the sandbox provides: rename it", g.source.show("/wasmudf/"+file))
 	}
-	return g.whyMissing(im.Name)
+	g.needsNumPy = g.needsNumPy || top == "numpy"
+	switch available, standard := g.standard[top]; {
+	case top == "wasmudf" || top == "pyspark":
+		if !im.Member && sdk.find(sdkFolder, im.Name) == "" && !sdk.hasFolder(sdkFolder+slashed(im.Name)) {
+			return g.whyMissing(im.Name)
+		}
+	case adviceFor(im.Name) != "" || standard && !available:
+		return g.whyMissing(im.Name)
+	case !im.Member || im.Name == "numpy.random" || im.Name == "numpy.fft": // NumPy imports these when they are first used
+		g.libraries[im.Name] = true
+	}
+	return ""
 }
+
+func (g *graph) installed(module string) string { return g.site.find(siteFolder, module) }
 
 // local gives the user's file for a module, if there is one.
 func (g *graph) local(name string) string {
@@ -181,45 +198,4 @@ func (g *graph) local(name string) string {
 		g.report("%v", err)
 	}
 	return file
-}
-
-// prefixes yields a, a.b and a.b.c for a.b.c.
-func prefixes(name string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for i, r := range name + "." {
-			if r == '.' && !yield(name[:i]) {
-				return
-			}
-		}
-	}
-}
-
-func slashed(module string) string { return strings.ReplaceAll(module, ".", "/") }
-
-// spellings gives the files that may be a module, in Python's order.
-func spellings(module string) []string {
-	return []string{slashed(module) + "/__init__.py", slashed(module) + ".py"}
-}
-
-func moduleName(file string) string {
-	name := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(file, srcFolder), ".py"), "/__init__")
-	return strings.ReplaceAll(name, "/", ".")
-}
-
-func (f files) find(folder, module string) string {
-	for _, file := range spellings(module) {
-		if _, ok := f[folder+file]; ok {
-			return folder + file
-		}
-	}
-	return ""
-}
-
-func (f files) hasFolder(folder string) bool {
-	for name := range f {
-		if len(name) > len(folder) && name[len(folder)] == '/' && strings.HasPrefix(name, folder) {
-			return true
-		}
-	}
-	return false
 }

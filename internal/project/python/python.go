@@ -93,7 +93,7 @@ func (g *graph) snapshot(ctx context.Context, numpy bool) (_ []byte, err error) 
 		}
 	}
 	own := g.packed()
-	request := request{Step: "snapshot", Modules: g.searched, Libraries: new(append([]string{}, slices.Sorted(maps.Keys(g.libraries))...))}
+	request := request{Step: "snapshot", Modules: g.searched, Libraries: slices.Sorted(maps.Keys(g.libraries))}
 	image, err := stepCache.Cached(st.key(request, own), func() ([]byte, error) {
 		for {
 			reply, memory, err := st.run(ctx, request, own, st.sandbox.Limits)

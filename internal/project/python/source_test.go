@@ -53,6 +53,7 @@ func TestAProjectLeavesOutWhatIsNotItsCode(t *testing.T) {
 			"shop/tests/__init__.py":   unwanted,
 			"shop/cli.py":              "import pandas\nif __name__ == '__main__':\n    pass",
 			"job.py":                   "import pandas\ndef main():\n    udf(len)\nif __name__ == '__main__':\n    main()",
+			"my_secrets.py":            unwanted,
 			"conftest.py":              unwanted,
 			"test_udfs.py":             unwanted,
 			"tests/__init__.py":        unwanted,

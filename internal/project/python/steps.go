@@ -1,10 +1,12 @@
 package python
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -66,14 +68,14 @@ type request struct {
 	Step      string     `json:"step"`
 	Files     []string   `json:"files,omitempty"`
 	Modules   []string   `json:"modules,omitempty"`
-	Libraries *[]string  `json:"libraries,omitempty"`
+	Libraries []string   `json:"libraries,omitempty"`
 	Ahead     [][]string `json:"ahead,omitempty"`
 }
 
 type reply struct {
 	// Libraries says of each name in Python's standard library whether the interpreter has it.
-	Libraries map[string]bool     `json:",omitempty"`
-	Compiled  map[string]compiled `json:",omitempty"`
+	Libraries map[string]bool
+	Compiled  map[string]compiled
 
 	Done, Empty    bool
 	Error, Missing string
@@ -180,10 +182,12 @@ func (st *steps) ask(ctx context.Context, r request, own files) (answer reply, e
 		if err != nil {
 			return nil, err
 		}
-		return json.Marshal(answer)
+		var text bytes.Buffer
+		err = gob.NewEncoder(&text).Encode(answer)
+		return text.Bytes(), err
 	})
 	if err == nil {
-		err = json.Unmarshal(text, &answer)
+		err = gob.NewDecoder(bytes.NewReader(text)).Decode(&answer)
 	}
 	return answer, err
 }

@@ -42,11 +42,13 @@ def describe(path: str) -> dict[str, Any]:
     pyc = importlib.util.MAGIC_NUMBER + _UNCHECKED_HASH + importlib.util.source_hash(source) + marshal.dumps(code)
     own = path.startswith("src/")
     nodes = list(_walk(tree, expressions=own))
-    declares = any(not place.lazy and _last_name(node) in _DECLARING for node, place in nodes)
+    renamed = {node.asname for node, _ in nodes if isinstance(node, ast.alias) and node.name in _DECLARING}
+    declaring = _DECLARING | renamed
     return {
         "bytecode": binascii.b2a_base64(pyc, newline=False).decode(),
         "imports": _imports(nodes, package=".".join(path.split("/")[1:-1])),
-        "script": not declares and any(isinstance(node, ast.If) and _is_main(node.test) for node in tree.body),
+        "script": any(isinstance(node, ast.If) and _is_main(node.test) for node in tree.body),
+        "declares": any(not place.lazy and _last_name(node) in declaring for node, place in nodes),
     }
 
 

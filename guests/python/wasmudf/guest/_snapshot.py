@@ -11,7 +11,7 @@ import importlib.util
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import _wasmudf_watch as native
@@ -50,7 +50,7 @@ def _compile(files: list[str]) -> Reply:
     return {"compiled": {path: _imports.describe(path) for path in files}}
 
 
-def _snapshot(modules: list[str], libraries: list[str], ahead: list[list[str]] | None = None) -> Reply:
+def _snapshot(modules: list[str], libraries: Sequence[str] = (), ahead: list[list[str]] | None = None) -> Reply:
     """Imports the guest, or only the first list in `ahead`. If that is no image to keep, it says what to try next.
 
     `libraries` are imported as well, to spare each instance the time.
