@@ -66,13 +66,14 @@ func TestASnapshotFreezesNothing(t *testing.T) {
 	}
 }
 
-func TestAnImportSeesTheLocalZone(t *testing.T) {
+func TestImportsAndFunctionsSeeTheLocalZone(t *testing.T) {
 	zone, err := os.ReadFile("/usr/share/zoneinfo/Asia/Tokyo")
 	if err != nil {
 		t.Skip(err)
 	}
-	for _, setUp := range []string{"import datetime\nX = int(datetime.datetime(1970, 1, 1).timestamp())", "from time import timezone as X"} {
-		m := load(t, buildFile(t, setUp+exporting("X")))
+	const epoch = "int(datetime(1970, 1, 1).timestamp())"
+	for setUp, expression := range map[string]string{"": epoch, "X = " + epoch: "X", "from time import timezone": "timezone"} {
+		m := load(t, buildFile(t, "from datetime import datetime\n"+setUp+exporting(expression)))
 		for _, plan := range []handlers.Plan{{}, {LocalZone: zone}, {}} {
 			if got, want := valueIn(t, m, plan), map[bool]string{true: "0", false: "-32400"}[plan.LocalZone == nil]; got != want {
 				t.Errorf("%s: got %s, want %s", setUp, got, want)

@@ -3,6 +3,7 @@
 A built module resumes from a snapshot, in which `guest` is set. Until then, each start is a step of the build.
 """
 
+import functools
 import importlib
 import os
 import sys
@@ -10,9 +11,8 @@ import time
 import traceback
 from types import ModuleType
 
-import _wasmudf_watch as native
-
-from . import _manifest
+from . import _boot_native as native
+from . import _boot_zone, _manifest
 from ._boot_watch import Watch
 from ._errors import DeclarationError
 
@@ -27,9 +27,6 @@ class Guest:
         self.manifest = b""
         # What the snapshot's imports wrote to each descriptor.
         self.printed: list[tuple[int, bytes]] = []
-        # The modules that were imported in this instance and read the local zone, or came with one that did.
-        self.zoned: list[str] = []
-        self.zone = b""
 
     def load(self) -> None:
         modules: list[ModuleType] = [importlib.import_module(name) for name in self.names]
@@ -42,7 +39,20 @@ class Guest:
                 self.load()
         except BaseException as error:  # noqa: BLE001
             native.fail(explain(error))
-        self.zoned = watch.others if watch.seen & native.ZONE else []
+        if watch.seen & native.ZONE:
+            _boot_zone.before_bind = functools.partial(self._follow_zone, _boot_zone.current, watch.others)
+
+    def _follow_zone(self, imported_in: bytes, names: list[str]) -> None:
+        """The zone comes with a bind, so imports that have read another are done again."""
+        if _boot_zone.current == imported_in:
+            return
+        _boot_zone.before_bind = None
+        for name in names:
+            module = sys.modules.pop(name, None)
+            package, _, last = name.rpartition(".")
+            if package in sys.modules and vars(sys.modules[package]).get(last) is module:
+                vars(sys.modules[package]).pop(last, None)
+        self.load_in_instance()
 
 
 guest: Guest | None = None
@@ -68,20 +78,6 @@ def manifest() -> bytes:
         for descriptor, text in guest.printed:
             os.write(descriptor, text)
     return guest.manifest
-
-
-def enter_zone(zone: bytes) -> None:
-    """Follows a change of the local zone: modules whose import read it are imported, and collected, again."""
-    assert guest is not None
-    if not guest.zoned or zone == guest.zone:
-        return
-    guest.zone = zone
-    for name in guest.zoned:
-        module = sys.modules.pop(name, None)
-        package, _, last = name.rpartition(".")
-        if package in sys.modules and vars(sys.modules[package]).get(last) is module:
-            vars(sys.modules[package]).pop(last, None)
-    guest.load_in_instance()
 
 
 def explain(error: BaseException) -> str:

@@ -8,11 +8,12 @@ import gc
 import importlib
 import sys
 import time
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from opcode import opmap
 from types import FrameType, ModuleType
 
-import _wasmudf_watch as native
+from . import _boot_native as native
 
 _LIBRARIES = ("built-in", "frozen", "/wasmudf/stdlib.zip/", "/wasmudf/numpy.zip/", "/wasmudf/sdk/")
 _ZONE_NAMES = ("timezone", "altzone", "daylight", "tzname")
@@ -28,7 +29,7 @@ _IMPORTING = {
 
 # Every import, by statement or by call, runs a module's code through this function of the import system.
 _machinery = vars(importlib)["_bootstrap"]
-_load = _machinery._load_unlocked
+_load: Callable[[ModuleSpec], ModuleType] = _machinery._load_unlocked
 
 
 class Watch:
@@ -73,10 +74,8 @@ class Watch:
 
     def _load(self, spec: ModuleSpec) -> ModuleType:
         library, outer = (spec.origin or "").startswith(_LIBRARIES), self._in_library
-        module: ModuleType
         if library and outer:
-            module = _load(spec)
-            return module
+            return _load(spec)
         self._settle(done=False)
         self._in_library = library
         try:

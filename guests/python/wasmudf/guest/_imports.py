@@ -16,7 +16,7 @@ _DECLARING = {"export", "udf", "udtf", "UserDefinedFunction", "pandas_udf", "arr
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
 _PLATFORM_TESTS = {"sys.platform", "sys.version_info", "os.name", "platform.system"}
 # Methods that import a module when they are called.
-_IMPLIED = {"strptime": "_strptime", "to_numpy": "numpy"}
+_IMPLIED = {"strptime": "_strptime", "to_numpy": "numpy", "is_null": "numpy"}
 
 
 class Place(NamedTuple):

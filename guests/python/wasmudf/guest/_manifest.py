@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from . import _logging, _native, _results
+from . import _boot_zone, _logging, _native, _results
 from ._column import Column
 from ._declaration import Argument, Declaration, Request, Run, Schema, schema_of
 from ._errors import DeclarationError, describe, short_path
@@ -114,5 +114,6 @@ def _plain(value: Any) -> Any:
 
 def _bind(function: int, *request_parts: Any) -> tuple[Run, Schema | None]:
     request = Request(*request_parts)
-    run = _functions[function].bind(request)
+    _boot_zone.enter(request.local_zone)
+    run = _boot_zone.within(request.local_zone, _functions[function].bind(request))
     return run, request.result and schema_of(request.result)

@@ -14,9 +14,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import _wasmudf_watch as native
-
 from . import _boot, _imports
+from . import _boot_native as native
 from ._boot_watch import Watch
 
 Reply = dict[str, Any]
