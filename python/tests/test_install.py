@@ -22,7 +22,7 @@ def gcd(a: int, b: int) -> int:
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_install(way, conformance_wasm, tmp_path):
+def test_install(way, conformance_wasm, tmp_path, request):
     def run(*command, **more):
         return subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.PIPE, text=True, **more).stdout
 
@@ -37,8 +37,7 @@ def test_install(way, conformance_wasm, tmp_path):
     assert run(python, "-c", CHECK, conformance_wasm, env=bare) == "6\n"
 
     if way == "wheel":
-        if not run("go", "-C", PACKAGE.parent, "run", "./internal/dev/interpreter", "-where"):
-            pytest.skip("the Python interpreter is not built")
+        request.getfixturevalue("interpreter")
         assert list(tmp_path.glob("fresh/lib/*/site-packages/wasmudf/wasmudf-python/*/licences/cpython.txt"))
         (tmp_path / "udfs.py").write_text(GUEST)
         assert run(python, "-c", CHECK, "udfs.py", env=bare | {"WASMUDF_CACHE": str(tmp_path / "cache")}) == "6\n"
