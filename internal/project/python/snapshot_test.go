@@ -82,6 +82,16 @@ func TestImportsAndFunctionsSeeTheLocalZone(t *testing.T) {
 	}
 }
 
+func TestAMissingSideFileFailsTheLoad(t *testing.T) {
+	module := buildFile(t, "X = open('side.txt').read()"+exporting("X"))
+	tenant, err := sandbox.Runtime.Tenant(t.Name(), runtime.Limits{})
+	testkit.Must(t, err)
+	defer func() { testkit.Must(t, tenant.Close()) }()
+	if _, err := tenant.Load(t.Context(), module); err == nil || !strings.Contains(err.Error(), "'side.txt' (at udfs.py:1)") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOnlyCleanImportsStayInTheSnapshot(t *testing.T) {
 	m := load(t, build(t, folder(t, map[string]string{
 		"udfs.py": "'Doc.'\nimport slow\nimport os\nos.environ['SALT'] = os.urandom(8).hex()\nimport late" + exporting("late.SALT"),

@@ -8,15 +8,12 @@ import importlib
 import os
 import sys
 import time
-import traceback
 from types import ModuleType
 
 from . import _boot_native as native
 from . import _boot_zone, _manifest
 from ._boot_watch import Watch
-from ._errors import DeclarationError
-
-_OWN_FRAMES = ("<frozen importlib", "/wasmudf/stdlib.zip/importlib/__init__.py", "/wasmudf/sdk/")
+from ._errors import describe
 
 
 class Guest:
@@ -37,8 +34,10 @@ class Guest:
         try:
             with watch:
                 self.load()
+        except MemoryError:
+            os._exit(1)  # The host then names its limit.
         except BaseException as error:  # noqa: BLE001
-            native.fail(explain(error))
+            native.fail(describe(error))
         if watch.seen & native.ZONE:
             _boot_zone.before_bind = functools.partial(self._follow_zone, _boot_zone.current, watch.others)
 
@@ -78,20 +77,6 @@ def manifest() -> bytes:
         for descriptor, text in guest.printed:
             os.write(descriptor, text)
     return guest.manifest
-
-
-def explain(error: BaseException) -> str:
-    """Words the failure of an import, with only the user's part of the traceback."""
-    if isinstance(error, MemoryError):
-        os._exit(1)  # The host then names its limit.
-    if isinstance(error, DeclarationError):
-        return str(error)
-    report = traceback.TracebackException.from_exception(error)
-    parts = [report]
-    for part in parts:
-        part.stack[:] = [frame for frame in part.stack if not frame.filename.startswith(_OWN_FRAMES)]
-        parts += filter(None, [part.__cause__, part.__context__])
-    return "".join(report.format())
 
 
 def _refresh_libraries() -> None:

@@ -10,15 +10,20 @@ import importlib
 import importlib.util
 import io
 import json
+import os
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from . import _boot, _imports
 from . import _boot_native as native
 from ._boot_watch import Watch
+from ._errors import DeclarationError
 
 Reply = dict[str, Any]
+
+_OWN_FRAMES = ("<frozen importlib", "/wasmudf/stdlib.zip/importlib/__init__.py", "/wasmudf/sdk/")
 
 # The host logs no more than this in one call.
 _MOST_PRINTED = 64 << 10
@@ -67,7 +72,7 @@ def _snapshot(modules: list[str], libraries: Sequence[str] = (), ahead: list[lis
     # A build has no side files, so an import that looked for one may do better where there are some.
     if ahead is None and not watch.seen & native.SIDE_FILE:
         if failure:
-            return {"error": _boot.explain(failure), "missing": _missing(failure)}
+            return {"error": _explain(failure), "missing": _missing(failure)}
         if not json.loads(guest.manifest)["functions"]:
             return {"empty": True}
     if failure or watch.seen:
@@ -78,6 +83,20 @@ def _snapshot(modules: list[str], libraries: Sequence[str] = (), ahead: list[lis
     _boot.guest = guest
     _freeze()
     return {"done": True}
+
+
+def _explain(error: BaseException) -> str:
+    """Words the failure of an import, with only the user's part of the traceback."""
+    if isinstance(error, MemoryError):
+        os._exit(1)  # The host then names its limit.
+    if isinstance(error, DeclarationError):
+        return str(error)
+    report = traceback.TracebackException.from_exception(error)
+    parts = [report]
+    for part in parts:
+        part.stack[:] = [frame for frame in part.stack if not frame.filename.startswith(_OWN_FRAMES)]
+        parts += filter(None, [part.__cause__, part.__context__])
+    return "".join(report.format())
 
 
 def _missing(error: BaseException) -> str:
