@@ -2,6 +2,9 @@ module github.com/wasmudf/wasmudf
 
 go 1.26.8
 
+// It has a link to a folder, of which the go command would warn.
+ignore ./python/src
+
 require (
 	github.com/BurntSushi/toml v1.6.0
 	github.com/agnivade/levenshtein v1.2.2

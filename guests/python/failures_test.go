@@ -37,9 +37,9 @@ func TestAnExceptionIsItsRowsError(t *testing.T) {
 
 func TestAFailureNamesItsPlace(t *testing.T) {
 	e := load(t, runtime.Limits{})
-	input := testkit.Batch(t, "v letter", column(t, int64s, "[1, 2, 4]"), texts(t, "", "", ""))
+	input := testkit.Batch(t, "v,letter", column(t, int64s, "[1, 2, 4]"), texts(t, "''", "''", "pick(3)"))
 	for call, place := range map[string]string{
-		"letters(v)": "row 3", "picked_in_turn()": "row 3", "picked(v)": "key v=4", "picked_by_key()": "key v=4",
+		"attempt(letter)": "row 3", "picked_in_turn()": "row 3", "picked(v)": "key v=4", "picked_by_key()": "key v=4",
 	} {
 		var plan handlers.Plan
 		if strings.HasPrefix(place, "key") {
@@ -71,7 +71,7 @@ func TestRunsLeaveNoObjectsBehind(t *testing.T) {
 	many := func(values ...string) []string { return slices.Repeat(values, 50) }
 	numbers := testkit.Batch(t, "v", column(t, int64s, "["+strings.Join(many("1000", "null", "2"), ",")+"]"))
 	expressions := testkit.Batch(t, "v", texts(t, many("{'a': Point(1, ['b'])}", "{'a': Point(1000)}", "{'a': Swapped(['b'], np.int8(1))}", "1 / 0")...))
-	steps := testkit.Batch(t, "k code", column(t, int64s, "[1, 2]"), texts(t, "self.value.set(EVERYTHING), self.value.get()", "self.items.extend(range(999)), sum(self.items)"))
+	steps := testkit.Batch(t, "k,code", column(t, int64s, "[1, 2]"), texts(t, "self.value.set(EVERYTHING), self.value.get()", "self.items.extend(range(999)), sum(self.items)"))
 	grouped := handlers.Plan{GroupBy: []string{"v"}, NullOnError: true}
 	blocks := func(rounds int) int {
 		for range rounds {
@@ -102,7 +102,7 @@ func TestVolatility(t *testing.T) {
 			}
 		}
 	}
-	if checked != 14 {
+	if checked != 15 {
 		t.Errorf("checked %d functions", checked)
 	}
 }

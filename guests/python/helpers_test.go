@@ -19,19 +19,19 @@ var (
 	text   = arrow.BinaryTypes.String
 )
 
-// edges is the guest in testdata/edges. It runs on one engine, as each takes seconds to compile the interpreter.
-type edges struct {
+type guest struct {
 	testkit.Module
 	t *testing.T
 }
 
-func load(t *testing.T, limits runtime.Limits) edges {
+// load gives the guest in testdata/edges. It runs on one engine, as each takes seconds to compile the interpreter.
+func load(t *testing.T, limits runtime.Limits) guest {
 	t.Helper()
 	testkit.Need(t, "python")
-	return edges{testkit.Load(t, "wazero", "guests/python/testdata/edges", limits), t}
+	return guest{testkit.Load(t, "wazero", "guests/python/testdata/edges", limits), t}
 }
 
-func (e edges) start(call string, plan handlers.Plan, input arrow.RecordBatch) (*handlers.Result, error) {
+func (e guest) start(call string, plan handlers.Plan, input arrow.RecordBatch) (*handlers.Result, error) {
 	e.t.Helper()
 	parsed, err := calls.Parse(call, e.Func)
 	testkit.Must(e.t, err)
@@ -39,7 +39,7 @@ func (e edges) start(call string, plan handlers.Plan, input arrow.RecordBatch) (
 	return handlers.Run(e.t.Context(), plan, testkit.Slices(input))
 }
 
-func (e edges) run(call string, plan handlers.Plan, input arrow.RecordBatch) ([]string, error) {
+func (e guest) run(call string, plan handlers.Plan, input arrow.RecordBatch) ([]string, error) {
 	e.t.Helper()
 	out, err := e.start(call, plan, input)
 	if err != nil {
@@ -50,7 +50,7 @@ func (e edges) run(call string, plan handlers.Plan, input arrow.RecordBatch) ([]
 }
 
 // answers gives each row's last result: a text as it is, any other value as JSON, or else the row's error.
-func (e edges) answers(call string, plan handlers.Plan, input arrow.RecordBatch) (answers []string) {
+func (e guest) answers(call string, plan handlers.Plan, input arrow.RecordBatch) (answers []string) {
 	e.t.Helper()
 	out, err := e.start(call, plan, input)
 	testkit.Must(e.t, err)

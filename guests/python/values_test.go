@@ -136,7 +136,7 @@ func TestResultsFitOrAreErrors(t *testing.T) {
 		},
 		"as_naive": {"datetime(2263, 1, 1)", "ValueError: result: 2263-01-01 00:00:00 does not fit timestamp[ns]"},
 		"as_pair": {
-			"[None, 'a']", "TypeError: result[]: expected int64, but got str", "range(2)", "[0,1]",
+			"[None, 'a']", "TypeError: result[]: expected int64, but got str", "range(2)", "[0,1]", "{8, 1}", "[1,8]", "{8: 0, 1: 0}.keys()", "[8,1]",
 			"[1]", "ValueError: result: 1 items do not fit list<int64>[2]", "np.arange(2)", "[0,1]",
 			"'ab'", "TypeError: result: expected list<int64>[2], but got str", "np.ma.array([1, 2], mask=[1, 0])", "[null,2]",
 		},
@@ -177,7 +177,7 @@ func TestColumnsAndNumPy(t *testing.T) {
 		{int64s, "[1, 2]", "np.shares_memory(v, v[1:]), np.asarray(v).flags.writeable, np.asarray(v).dtype.name, memoryview(v)[1]", "(True, False, 'int64', 2)"},
 		{int64s, "[1, null, 3]", "v[::-1], v[-1], v.null_count, v[2:].null_count, np.sum(v[2:]).item(), list(v.non_null())", "(Column([3, None, 1]), 3, 1, 0, 3, [1, 3])"},
 		{int64s, "[1, null]", "np.asarray(v)", "ValueError: 1 of the column's values are None, which NumPy cannot hold: " +
-			"use to_numpy(fill=...) and is_null() (at values.py:105), in about_column"},
+			"use to_numpy(fill=...) and is_null() (at values.py:98), in about_column"},
 		{arrow.FixedWidthTypes.Timestamp_ns, "[1]", "np.asarray(v)", "['1970-01-01T00:00:00.000000001']"},
 		{arrow.FixedWidthTypes.Date32, "[1]", "np.asarray(v)", "['1970-01-02']"},
 		{arrow.FixedWidthTypes.Boolean, "[false, null]", "v.to_numpy(True)", "[False  True]"},
@@ -234,7 +234,7 @@ func TestState(t *testing.T) {
 		"ctx.timers()", "RuntimeError: timers need a method `timer` in the exported class",
 	})
 	keys := column(t, int64s, "["+strings.Repeat("1, ", len(steps))+"2]")
-	input := testkit.Batch(t, "k code", keys, texts(t, append(steps, steps[0])...))
+	input := testkit.Batch(t, "k,code", keys, texts(t, append(steps, steps[0])...))
 	for _, rows := range []int{1, 0} {
 		plan := handlers.Plan{GroupBy: []string{"k"}, BatchRows: rows, State: handlers.State{Store: state.Memory()}}
 		wantRows(t, "stateful", e.answers("stateful()", plan, input), append(want, want[0])...)

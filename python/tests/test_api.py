@@ -7,17 +7,23 @@ import re
 from pathlib import Path
 
 import wasmudf
+import wasmudf.guest
 import wasmudf.spark
 from wasmudf import _options
 
 RECORD = Path(__file__).parents[2] / "api" / "python.txt"
+PROTOCOLS = {
+    f"__{name}__" for name in ("array", "bool", "contains", "delitem", "eq", "getitem", "iter", "len", "setitem")
+}
 
 
 def parameters(name, function):
     yield f"{name}()"
     for place, p in enumerate(inspect.signature(function).parameters.values()):
         default = "" if p.default is p.empty else f"={p.default!r}"
-        if p.kind == p.VAR_KEYWORD:
+        if p.kind == p.VAR_KEYWORD and p.annotation == "Any":
+            yield f"{name}(**{p.name})"
+        elif p.kind == p.VAR_KEYWORD:
             options = getattr(_options, re.search(r"(\w+)]$", str(p.annotation))[1])  # as in Unpack[Limits]
             yield from (f"{name}(*, {option}=)" for option in options.__annotations__)
         elif p.kind == p.KEYWORD_ONLY:
@@ -41,12 +47,28 @@ def members(name, cls):
             yield from parameters(f"{name}.{key}", member)
 
 
+def guest_interface():
+    for key in wasmudf.guest.__all__:
+        name, value = f"wasmudf.guest.{key}", getattr(wasmudf.guest, key)
+        yield name
+        if inspect.isfunction(value):
+            yield from parameters(name, value)
+        bases = value.__mro__ if inspect.isclass(value) else ()
+        for base in (base for base in bases if base.__module__.startswith("wasmudf.")):
+            for part, member in vars(base).items():
+                if part == "__init__" or (part[0] != "_" and callable(member)):
+                    yield from parameters(f"{name}.{part}", member)
+                elif part[0] != "_" or part in PROTOCOLS:
+                    yield f"{name}.{part}"
+
+
 def test_the_interface_is_as_recorded():
     lines = set()
     for module in (wasmudf, wasmudf.spark):
         for key in module.__all__:
             value = getattr(module, key)
             lines.update((members if inspect.isclass(value) else parameters)(f"{module.__name__}.{key}", value))
+    lines.update(guest_interface())
     recorded = set(RECORD.read_text().splitlines())
     assert not recorded - lines, "these are gone or changed, which breaks programs"
     if os.environ.get("WASMUDF_RECORD"):

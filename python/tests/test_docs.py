@@ -11,10 +11,15 @@ def run_page(name, monkeypatch, **names):
     blocks = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs" / name).read_text(), re.DOTALL)
     assert blocks
     exec("\n".join(blocks), names)  # noqa: S102
+    return names
 
 
 def test_python(monkeypatch):
     run_page("python.md", monkeypatch)
+
+
+def test_python_guests(monkeypatch):
+    run_page("python-guests.md", monkeypatch)["test_functions"]()
 
 
 def test_spark(monkeypatch, spark):

@@ -8,6 +8,7 @@ import pytest
 
 PACKAGE = Path(__file__).resolve().parents[1]
 CHECK = """
+from wasmudf.guest import export
 import sys, importlib.resources, pyarrow as pa, wasmudf
 assert wasmudf.__file__.startswith(sys.prefix) and (importlib.resources.files(wasmudf) / "py.typed").is_file()
 print(wasmudf.load(sys.argv[1]).run(pa.table({"a": [12]}), "gcd(a, 18)").read_all()["gcd"][0])

@@ -76,7 +76,8 @@ HOST("log") void host_log(int level, const char *text, uint32_t length);
 HOST("state_get")
 int host_state_get(uint64_t group, int variable, const void *key, uint32_t key_length, void *into, uint32_t room);
 HOST("state_put")
-void host_state_put(uint64_t group, int variable, const void *key, uint32_t key_length, const void *value, uint32_t length);
+void host_state_put(uint64_t group, int variable, const void *key, uint32_t key_length, const void *value,
+                    uint32_t length);
 HOST("state_delete") void host_state_delete(uint64_t group, int variable, const void *key, uint32_t key_length);
 HOST("state_scan")
 int host_state_scan(uint64_t group, int variable, const void *after, uint32_t after_length, void *into, uint32_t room);
@@ -85,7 +86,9 @@ HOST("timer_set") void host_timer_set(uint64_t group, int64_t time);
 HOST("timer_delete") void host_timer_delete(uint64_t group, int64_t time);
 HOST("timer_list") uint32_t host_timer_list(uint64_t group, void *into, uint32_t room);
 
-static inline bool bit_at(const void *bits, uint32_t index) { return ((const uint8_t *)bits)[index / 8] >> index % 8 & 1; }
+static inline bool bit_at(const void *bits, uint32_t index) {
+  return ((const uint8_t *)bits)[index / 8] >> index % 8 & 1;
+}
 
 // For an array from the host, whose offset is 0. The null type has no buffers.
 static inline bool arrow_is_null(const ArrowArray *array, uint32_t row) {

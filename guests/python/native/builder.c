@@ -86,7 +86,9 @@ static void mark_null(Builder *b, uint32_t row) {
   b->validity.at[row / 8] &= ~(1 << row % 8);
 }
 
-bool builder_is_null(const Builder *b, uint32_t row) { return row / 8 < b->validity.length && !bit_at(b->validity.at, row); }
+bool builder_is_null(const Builder *b, uint32_t row) {
+  return row / 8 < b->validity.length && !bit_at(b->validity.at, row);
+}
 
 static void add_zero(Builder *b, bool null) {
   const Codec *codec = b->codec;

@@ -7,7 +7,8 @@ static inline PyObject *call_row(PyObject *const *args, const Cursor *c, uint32_
   PyObject *function = args[0], *keywords = args[2], *result = NULL;
   int count = c->codec->count, read = 0, named = PyTuple_GET_SIZE(keywords);
   PyObject *stack[count + 2], **values = stack + 2;  // A callee may use the place before its arguments.
-  while (read < count && (values[read] = value_at(c->codec->children[read], c->batch->rows->children[read], row))) read++;
+  while (read < count && (values[read] = value_at(c->codec->children[read], c->batch->rows->children[read], row)))
+    read++;
   if (read == count) {
     int before = first != NULL;
     values[-1] = first;

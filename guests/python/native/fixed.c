@@ -68,7 +68,8 @@ static int pack_float(int width, double number, uint8_t *at) {
 
 // A float becomes the nearest of its width, and an integer must stay as it is.
 static int store_float(const Codec *codec, PyObject *value, uint8_t *at) {
-  if (PyFloat_Check(value)) return pack_float(codec->width, PyFloat_AS_DOUBLE(value), at) ? codec_misfit(codec, value) : 0;
+  if (PyFloat_Check(value))
+    return pack_float(codec->width, PyFloat_AS_DOUBLE(value), at) ? codec_misfit(codec, value) : 0;
   if (!is_integer(value)) return WRONG_TYPE;
   double number = PyLong_AsDouble(value);
   if (PyErr_Occurred() || pack_float(codec->width, number, at)) return codec_misfit(codec, value);

@@ -127,5 +127,8 @@ FASTCALL(read_whole) {
 }
 
 PyMethodDef input_functions[] = {
-    FASTCALL_NAMED("groups", start_groups), FASTCALL_NAMED("read", start_reader), FASTCALL_NAMED("whole", read_whole), {0},
+    FASTCALL_NAMED("groups", start_groups),
+    FASTCALL_NAMED("read", start_reader),
+    FASTCALL_NAMED("whole", read_whole),
+    {0},
 };

@@ -29,7 +29,10 @@ static PyObject *write_log(PyObject *self, PyObject *args) {
 
 PyMODINIT_FUNC PyInit__wasmudf(void) {
   static PyMethodDef functions[] = {
-      {"connect", connect_sdk, METH_VARARGS}, {"constants", read_constants, METH_O}, {"log", write_log, METH_VARARGS}, {0},
+      {"connect", connect_sdk, METH_VARARGS},
+      {"constants", read_constants, METH_O},
+      {"log", write_log, METH_VARARGS},
+      {0},
   };
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_wasmudf", .m_size = -1, .m_methods = functions};
   PyTypeObject *types[] = {&CodecType,  &BlockType,  &ViewType,     &ViewIteratorType,
@@ -69,7 +72,8 @@ static Py_ssize_t metadata_size(const char *metadata) {
 static PyObject *schema_to_python(const ArrowSchema *s) {
   if (!s) Py_RETURN_NONE;
   PyObject *children = PyList_New(s->n_children);
-  for (int i = 0; children && i < s->n_children; i++) children = value_with_item(children, i, schema_to_python(s->children[i]));
+  for (int i = 0; children && i < s->n_children; i++)
+    children = value_with_item(children, i, schema_to_python(s->children[i]));
   const char *name = s->name ? s->name : "";
   return Py_BuildValue("(yyiy#N)", name, s->format, !!(s->flags & ARROW_NULLABLE), s->metadata ? s->metadata : "",
                        metadata_size(s->metadata), children);
@@ -88,7 +92,8 @@ static ArrowSchema *schema_from_python(PyObject *owner, PyObject *tuple) {
   int nullable;
   Py_ssize_t size;
   PyObject *children;
-  if (!PyArg_ParseTuple(tuple, "yypy#O!", &s->name, &s->format, &nullable, &s->metadata, &size, &PyList_Type, &children)) {
+  if (!PyArg_ParseTuple(tuple, "yypy#O!", &s->name, &s->format, &nullable, &s->metadata, &size, &PyList_Type,
+                        &children)) {
     failure_end_call();
   }
   s->metadata = size ? s->metadata : NULL;
@@ -111,10 +116,11 @@ __attribute__((export_name("wasmudf_bind"))) const BindReply *wasmudf_bind(void)
   BindRequest r = {0};
   memcpy(&r, sent, Py_MIN(sent->size, sizeof r));
 
-  PyObject *answer = PyObject_CallFunction(
-      sdk.bind, "I(NNNN)LLy#s#", r.function, schema_to_python(r.input), schema_to_python(r.right),
-      schema_to_python(r.initial), schema_to_python(r.key), (long long)r.processing_time, (long long)r.watermark,
-      bytes_at(r.local_zone), (Py_ssize_t)r.local_zone.length, bytes_at(r.session_zone), (Py_ssize_t)r.session_zone.length);
+  PyObject *answer =
+      PyObject_CallFunction(sdk.bind, "I(NNNN)LLy#s#", r.function, schema_to_python(r.input), schema_to_python(r.right),
+                            schema_to_python(r.initial), schema_to_python(r.key), (long long)r.processing_time,
+                            (long long)r.watermark, bytes_at(r.local_zone), (Py_ssize_t)r.local_zone.length,
+                            bytes_at(r.session_zone), (Py_ssize_t)r.session_zone.length);
   if (!answer) failure_end_call();
   Py_CLEAR(request_block);
   PyObject *run = PyTuple_GET_ITEM(answer, 0), *result = PyTuple_GET_ITEM(answer, 1);

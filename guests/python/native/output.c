@@ -12,7 +12,8 @@ static struct {
 void output_flush(void) {
   if (!output.rows.length || output.unfinished) return;
   RowError *errors = (RowError *)output.errors.at;
-  Emit emit = {sizeof emit, builder_array(&output.rows), output.parents.at, output.errors.length / sizeof *errors, errors};
+  Emit emit = {sizeof emit, builder_array(&output.rows), output.parents.at, output.errors.length / sizeof *errors,
+               errors};
   const char *text = (const char *)output.texts.at;
   for (uint32_t i = 0; i < emit.error_count; text += errors[i++].text.length) errors[i].text.at = text;
   task.stopped = task.stopped || host_emit(&emit);
@@ -136,7 +137,8 @@ FASTCALL(put_columns) {
   for (int i = 0; !status && i < rows->codec->count; i++) {
     Builder *column = &rows->children[i];
     status = builder_add_all(column, PyList_GET_ITEM(args[0], i));
-    if (!status && column->length != after) status = codec_error(column->codec, PyExc_ValueError, "its length has changed");
+    if (!status && column->length != after)
+      status = codec_error(column->codec, PyExc_ValueError, "its length has changed");
   }
   rows->length = after;
   return wants_more(settle(status, before));

@@ -97,7 +97,8 @@ static inline PyObject *plain_at(const Codec *codec, const ArrowArray *array, ui
   if (codec->kind == KIND_LIST) return list_at(codec->children[0], array->children[0], from, to);
   if (codec->kind == KIND_MAP) return map_at(codec, array->children[0], from, to);
   const char *bytes = (const char *)array->buffers[2] + from;
-  return codec->kind == KIND_TEXT ? PyUnicode_DecodeUTF8(bytes, to - from, NULL) : PyBytes_FromStringAndSize(bytes, to - from);
+  return codec->kind == KIND_TEXT ? PyUnicode_DecodeUTF8(bytes, to - from, NULL)
+                                  : PyBytes_FromStringAndSize(bytes, to - from);
 }
 
 PyObject *value_at(const Codec *codec, const ArrowArray *array, uint32_t row) {

@@ -89,7 +89,8 @@ FASTCALL(variable_put) {
   if (!takes(count, keys + 1, keys + 1) || (keys && !encode(&v->key, args[0], &key_bytes))) return NULL;
   if (!encode(&v->value, args[keys], v->is_value ? &v->held : &value_bytes)) return NULL;
   if (v->is_value) hold_change(v, true);
-  else host_state_put(task.group, v->index, key_bytes.at, keys ? key_bytes.length : 0, value_bytes.at, value_bytes.length);
+  else
+    host_state_put(task.group, v->index, key_bytes.at, keys ? key_bytes.length : 0, value_bytes.at, value_bytes.length);
   v->changes++;
   Py_RETURN_NONE;
 }

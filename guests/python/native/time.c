@@ -50,8 +50,8 @@ PyObject *temporal_load(const Codec *codec, int64_t ticks) {
     if (seconds % DAY || micros) return unfit(codec, ticks, "not a whole day");
     return PyDate_FromDate(t.tm_year + 1900, t.tm_mon + 1, t.tm_mday);
   }
-  return PyDateTimeAPI->DateTime_FromDateAndTime(t.tm_year + 1900, t.tm_mon + 1, t.tm_mday, t.tm_hour, t.tm_min, t.tm_sec,
-                                                 micros, codec->zoned ? PyDateTime_TimeZone_UTC : Py_None,
+  return PyDateTimeAPI->DateTime_FromDateAndTime(t.tm_year + 1900, t.tm_mon + 1, t.tm_mday, t.tm_hour, t.tm_min,
+                                                 t.tm_sec, micros, codec->zoned ? PyDateTime_TimeZone_UTC : Py_None,
                                                  PyDateTimeAPI->DateTimeType);
 }
 
@@ -83,10 +83,11 @@ static int instant_of(const Codec *codec, PyObject *value, Span *span) {
     Py_DECREF(delta);
   }
   if (aware != codec->zoned) {
-    return codec_error(codec, PyExc_ValueError, "%S has %s zone, but %S has %s", value, aware ? "a" : "no", codec->field,
-                       aware ? "none" : "one");
+    return codec_error(codec, PyExc_ValueError, "%S has %s zone, but %S has %s", value, aware ? "a" : "no",
+                       codec->field, aware ? "none" : "one");
   }
-  int clock = PyDateTime_DATE_GET_HOUR(value) * 3600 + PyDateTime_DATE_GET_MINUTE(value) * 60 + PyDateTime_DATE_GET_SECOND(value);
+  int clock = PyDateTime_DATE_GET_HOUR(value) * 3600 + PyDateTime_DATE_GET_MINUTE(value) * 60 +
+              PyDateTime_DATE_GET_SECOND(value);
   *span = (Span){midnight_of(value) + clock - offset.seconds, PyDateTime_DATE_GET_MICROSECOND(value) - offset.micros};
   return 0;
 }
@@ -101,7 +102,8 @@ int temporal_store(const Codec *codec, PyObject *value, int64_t *ticks) {
     span = span_of(value);
   } else if (codec->kind == KIND_TIME && PyTime_Check(value)) {
     if (PyDateTime_TIME_GET_TZINFO(value) != Py_None) return codec_misfit(codec, value);
-    span.seconds = PyDateTime_TIME_GET_HOUR(value) * 3600 + PyDateTime_TIME_GET_MINUTE(value) * 60 + PyDateTime_TIME_GET_SECOND(value);
+    span.seconds = PyDateTime_TIME_GET_HOUR(value) * 3600 + PyDateTime_TIME_GET_MINUTE(value) * 60 +
+                   PyDateTime_TIME_GET_SECOND(value);
     span.micros = PyDateTime_TIME_GET_MICROSECOND(value);
   } else {
     return WRONG_TYPE;

@@ -15,9 +15,11 @@ static void block_free(Block *block) {
   PyObject_Free(block);
 }
 
-PyTypeObject BlockType = {PyVarObject_HEAD_INIT(NULL, 0) "_wasmudf.Block", sizeof(Block), .tp_dealloc = (destructor)block_free};
+PyTypeObject BlockType = {PyVarObject_HEAD_INIT(NULL, 0) "_wasmudf.Block", sizeof(Block),
+                          .tp_dealloc = (destructor)block_free};
 
-static PyObject *make(PyTypeObject *type, Block *block, Codec *codec, const ArrowArray *array, uint32_t from, uint32_t length) {
+static PyObject *make(PyTypeObject *type, Block *block, Codec *codec, const ArrowArray *array, uint32_t from,
+                      uint32_t length) {
   View *view = PyObject_New(View, type);
   if (!view) return NULL;
   *view = (View){view->ob_base, (Block *)Py_NewRef(block), (Codec *)Py_NewRef(codec), array, from, length};
@@ -53,7 +55,8 @@ static PyObject *view_subscript(View *view, PyObject *key) {
   Py_ssize_t index = PyNumber_AsSsize_t(key, PyExc_IndexError);
   if (index == -1 && PyErr_Occurred()) return NULL;
   if (index < 0) index += view->length;
-  if ((size_t)index >= view->length) return PyErr_Format(PyExc_IndexError, "a column of %u rows has no row %S", view->length, key);
+  if ((size_t)index >= view->length)
+    return PyErr_Format(PyExc_IndexError, "a column of %u rows has no row %S", view->length, key);
   return value_at(view->codec, view->array, view->from + index);
 }
 
@@ -69,7 +72,8 @@ static PyObject *view_next(View *rest) {
 
 static int view_buffer(View *view, Py_buffer *buffer, int flags) {
   int width = view->codec->width;
-  if (view->codec->kind < KIND_INT) return codec_error(view->codec, PyExc_BufferError, "%S has no fixed width", view->codec->field);
+  if (view->codec->kind < KIND_INT)
+    return codec_error(view->codec, PyExc_BufferError, "%S has no fixed width", view->codec->field);
   char *values = (char *)view->array->buffers[1] + view->from * width;
   return PyBuffer_FillInfo(buffer, (PyObject *)view, values, view->length * width, true, flags);
 }
@@ -77,7 +81,8 @@ static int view_buffer(View *view, Py_buffer *buffer, int flags) {
 static PyObject *view_nulls(View *view, PyObject *unused) {
   uint32_t length = view->array->null_count ? view->length : 0;
   PyObject *nulls = PyBytes_FromStringAndSize(NULL, length);
-  for (uint32_t i = 0; nulls && i < length; i++) PyBytes_AS_STRING(nulls)[i] = arrow_is_null(view->array, view->from + i);
+  for (uint32_t i = 0; nulls && i < length; i++)
+    PyBytes_AS_STRING(nulls)[i] = arrow_is_null(view->array, view->from + i);
   return nulls;
 }
 
@@ -86,7 +91,8 @@ static PyObject *view_columns(View *view, PyObject *unused) {
   if (!attribute && !(attribute = PyUnicode_InternFromString("_data"))) return NULL;
   PyObject *columns = PyTuple_New(view->codec->count);
   for (int i = 0; columns && i < view->codec->count; i++) {
-    PyObject *data = view_new(view->block, view->codec->children[i], view->array->children[i], view->from, view->length);
+    PyObject *data =
+        view_new(view->block, view->codec->children[i], view->array->children[i], view->from, view->length);
     PyObject *column = data ? value_blank(sdk.column) : NULL;
     PyTuple_SET_ITEM(columns, i, column);
     if (!column || PyObject_GenericSetAttr(column, attribute, data)) Py_CLEAR(columns);

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated, Any, Literal, NamedTuple, TypedDict
 from uuid import UUID
 
 import numpy as np
-
 from wasmudf.guest import (
     Arrow,
     AsBytes,
@@ -143,8 +142,8 @@ EVERYTHING = Everything(
     2**64 - 1,
     Decimal("-" + "9" * 73 + ".999"),
     {date.min: time.max, date.max: None},
-    datetime.max,  # noqa: DTZ901
-    datetime(1969, 12, 31, 23, 59, 59, 1, timezone.utc),
+    datetime.max,
+    datetime(1969, 12, 31, 23, 59, 59, 1, UTC),
     timedelta(microseconds=-1),
     Interval(-1, 2, -3),
     UUID(int=2**127 + 1),

@@ -1,19 +1,20 @@
 """Each name says what the build should find."""
 
 import functools
+import logging
 import math
 import os
 import time
 import uuid
-from datetime import date, datetime, timezone
+from datetime import UTC, date, datetime
 from random import choice
 
 import numpy as np
-
 from wasmudf.guest import export
 
 calls = 0
 cache = {}
+log = logging.getLogger(__name__)
 TABLE = {"clock": time.monotonic}
 today = date.today
 
@@ -43,13 +44,14 @@ volatile_uuid4 = export(_closing_over(uuid.uuid4))
 volatile_today = export(_closing_over(today))
 volatile_helper = export(_closing_over(_helper))
 volatile_table = export(_closing_over(lambda: TABLE["clock"]()))
-volatile_now = export(_closing_over(lambda: datetime.now(timezone.utc)))
+volatile_now = export(_closing_over(lambda: datetime.now(UTC)))
 volatile_numpy = export(_closing_over(lambda: np.random.rand()))
 volatile_declared = export(_closing_over(str), volatile=True)
 pure_declared = export(_closing_over(time.time), volatile=False)
 pure_uuid5 = export(_closing_over(lambda: uuid.uuid5(uuid.NAMESPACE_URL, os.path.basename("a"))))
 pure_cache = export(_closing_over(lambda: cache.setdefault(1, np.sqrt(math.pi))))
-pure_parsing = export(_closing_over(lambda: (date.fromisoformat("2024-01-01").strftime("%Y"), time.sleep(0))))
+pure_logging = export(_closing_over(lambda: log.info("a")))
+pure_parsing = export(_closing_over(lambda: date.fromisoformat("2024-01-01").strftime("%Y")))
 
 
 @export

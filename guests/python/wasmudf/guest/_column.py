@@ -48,7 +48,8 @@ class Column(Sequence[_T_co | None]):
         return len(self._data)
 
     def __iter__(self) -> Iterator[_T_co | None]:
-        return iter(self._data.tolist() if is_array(self._data) else self._data)
+        values: Iterable[Any] = self._data.tolist() if is_array(self._data) else self._data
+        return iter(values)
 
     @overload
     def __getitem__(self, index: int) -> _T_co | None: ...
@@ -94,18 +95,20 @@ class Column(Sequence[_T_co | None]):
 
         return numpy.frombuffer(self._nulls() or bytes(len(self)), bool)
 
-    def to_numpy(self, fill: object = None) -> NDArray[Any]:
+    def to_numpy(self, fill: Any = None) -> NDArray[Any]:
         """Gives a read-only array, with `fill` for each None. Numbers without nulls are not copied."""
         import numpy
 
         array, nulls = self._without_nulls(), self.null_count
         if nulls and fill is None and array.dtype != object:
             raise ValueError(
-                f"{nulls} of the column's values are None, which NumPy cannot hold: use to_numpy(fill=...) and is_null()"
+                f"{nulls} of the column's values are None, which NumPy cannot hold: "
+                "use to_numpy(fill=...) and is_null()"
             )
         if nulls:
-            filler: Any = fill
-            array = numpy.where(self.is_null(), filler, array)
+            widens = array.dtype.kind in "biuf" and isinstance(fill, (int, float, numpy.number))
+            array = array.astype(numpy.result_type(array, fill) if widens else array.dtype)
+            array[self.is_null()] = fill
         array.flags.writeable = False
         return array
 

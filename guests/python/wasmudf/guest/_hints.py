@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import collections.abc
 import dataclasses
+import inspect
 import re
 import sys
 import typing
@@ -38,11 +39,21 @@ _MAPS = {dict: None, collections.abc.Mapping: None, collections.Counter: collect
 
 def hints_of(owner: Any) -> dict[str, Any]:
     try:
-        return typing.get_type_hints(owner, include_extras=True)
+        if not isinstance(owner, type):
+            return typing.get_type_hints(owner, include_extras=True)
+        return {name: hint for base in reversed(owner.__mro__) for name, hint in _own_hints(base).items()}
     except (NameError, AttributeError, SyntaxError, TypeError) as error:
         raise DeclarationError(
             f"its type hints cannot be read: {error}; what they name must be a global of their module at run time"
         ) from None
+
+
+def _own_hints(cls: type) -> dict[str, Any]:
+    # Left to itself, get_type_hints would hide the module's globals from a lambda within a hint.
+    scope = getattr(sys.modules.get(cls.__module__), "__dict__", {})
+    nested = {name: value for name, value in vars(cls).items() if name not in scope and isinstance(value, type)}
+    holder = type(cls.__name__, (), {"__annotations__": inspect.get_annotations(cls)})
+    return typing.get_type_hints(holder, scope, nested, include_extras=True)
 
 
 def unwrap(hint: Any) -> tuple[Any, list[object], bool]:
@@ -138,7 +149,7 @@ def _record(cls: Any, inner: collections.abc.Callable[[object, str], Field], res
     if hasattr(cls, "__dataclass_fields__"):
         names = [field.name for field in dataclasses.fields(cls)]
     else:
-        names = getattr(cls, "_fields", hints)
+        names = list(getattr(cls, "_fields", hints))
     for name in names:
         try:
             if name not in hints:

@@ -30,9 +30,7 @@ def _redirect(logging: Any) -> None:
             emit(handler, record)
             return
         try:
-            # That format would only repeat the level.
-            basic = handler.formatter and handler.formatter._fmt == logging.BASIC_FORMAT
-            text = (logging.Formatter() if basic else handler).format(record)
+            text = handler.format(record)
         except (TypeError, ValueError, KeyError):
             handler.handleError(record)
             return

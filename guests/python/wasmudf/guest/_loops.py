@@ -38,10 +38,9 @@ def by_batch(function: Callable[..., object], arguments: Codec, result: Codec) -
     def run(phase: int) -> None:
         begin(result)
         for view in read(INPUT, arguments, VIEW):
-            values = function(*view.columns())
-            column = flat(values, result.field)
-            if (count := len(values if isinstance(column, memoryview) else column)) != len(view):  # type: ignore[arg-type]
-                raise ValueError(f"the function must give one value for each row, but gave {count} for {len(view)}")
+            column = flat(function(*view.columns()), result.field)
+            if len(column) != len(view):
+                raise ValueError(f"it must give one value for each row, but gave {len(column)} for {len(view)}")
             put_column(column)
 
     return run

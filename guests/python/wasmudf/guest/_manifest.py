@@ -116,4 +116,4 @@ def _bind(function: int, *request_parts: Any) -> tuple[Run, Schema | None]:
     request = Request(*request_parts)
     _boot_zone.enter(request.local_zone)
     run = _boot_zone.within(request.local_zone, _functions[function].bind(request))
-    return run, request.result and schema_of(request.result)
+    return run, schema_of(request.result) if request.result else None

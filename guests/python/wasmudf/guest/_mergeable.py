@@ -21,7 +21,8 @@ _ADD, _ADD_BY_NUMBER, _MERGE, _FINISH = 1, 2, 3, 4
 def _check(cls: Any) -> None:
     if missing := [name for name in ("add", "merge", "result") if not callable(getattr(cls, name, None))]:
         raise DeclarationError(
-            f"it has no method {missing[0]}: a mergeable aggregate has add, merge and result, and a stateful function rows"
+            f"it has no method {missing[0]}: "
+            "a mergeable aggregate has add, merge and result, and a stateful function rows"
         )
     if not dataclasses.is_dataclass(cls) or not dataclasses.fields(cls):
         raise DeclarationError("a mergeable aggregate must be a @dataclass, whose fields are its partial result")

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence, Sized, ValuesView
+from collections.abc import Iterable, Mapping, MappingView, Sequence, Sized
 from collections.abc import Set as AbstractSet
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 from ._column import Column, dtype_of, is_array
@@ -14,7 +14,7 @@ from ._native import View
 
 
 def flat(values: Any, field: Field) -> Sized:
-    """Gives a column's values as a View, as a memoryview of their bytes in Arrow, or as a list."""
+    """Gives a column's values as a View, as a memoryview with a row of bytes for each, or as a list."""
     if isinstance(values, Column):
         values = values._data
     if isinstance(values, (View, list)):
@@ -38,7 +38,8 @@ def _flat_array(array: Any, field: Field) -> Sized:
             fits = kind != "b" and (kind == "f") == wanted.startswith("f") and numpy.can_cast(array.dtype, wanted)
             fits = fits and field.format[0] != "t"
         if fits:
-            return memoryview(numpy.ascontiguousarray(array, wanted).view("uint8"))
+            array = numpy.ascontiguousarray(array, wanted)
+            return memoryview(array.view("uint8").reshape(len(array), array.itemsize))
     return list(array if kind in "mM" else array.tolist())
 
 
@@ -52,7 +53,13 @@ def simplify(value: Any, field: Field) -> object:
         return dict(value) if isinstance(value, Mapping) else NotImplemented
     if isinstance(value, (bytearray, memoryview)) and field.format[0] in "zw":
         return bytes(value)
-    listed = isinstance(value, (Sequence, AbstractSet, ValuesView)) or is_array(value)
+    if isinstance(value, AbstractSet) and not isinstance(value, MappingView):
+        # Equal sets should give equal lists, whatever their history.
+        try:
+            value = sorted(value)
+        except TypeError:
+            value = sorted(value, key=repr)
+    listed = isinstance(value, (Sequence, MappingView)) or is_array(value)
     return (
         flat(value, field.children[0])
         if field.children and listed and not isinstance(value, (str, bytes))
@@ -74,7 +81,7 @@ def _item(scalar: Any, field: Field) -> object:
     if exact.astype(scalar.dtype) != scalar or isinstance(value, int):
         raise ValueError(f"{scalar} does not fit {field}")
     # NumPy has no zones, and a column with one gave it UTC.
-    return value.replace(tzinfo=UTC) if isinstance(value, datetime) and field.format[4:] else value
+    return value.replace(tzinfo=timezone.utc) if isinstance(value, datetime) and field.format[4:] else value
 
 
 def places(cls: type, field: Field) -> tuple[int, ...] | None:

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from ._export import IN_SANDBOX
 
 if TYPE_CHECKING:
-    from typing import Self
+    from typing_extensions import Self
 
 _T = TypeVar("_T")
 _K = TypeVar("_K")
 _D = TypeVar("_D")
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 MILLISECOND = timedelta(milliseconds=1)
 
 
@@ -152,7 +152,8 @@ class Context:
     def __init__(self, processing_time: datetime | None = None, watermark: datetime | None = None) -> None:
         self.processing_time, self.watermark = processing_time, watermark
         timers: set[int] = set()
-        self._set, self._delete, self._list = timers.add, timers.discard, lambda: sorted(timers)
+        self._set, self._delete = timers.add, timers.discard
+        self._list: Callable[[], list[int]] = lambda: sorted(timers)
 
     def set_timer(self, at: datetime) -> None:
         """A timer is a millisecond, so `at` counts as the one that it lies in."""

@@ -3,6 +3,7 @@
 from processors import Balance, FirstSeen, PageCounts, Sessions, Visits
 from scalars import *
 from tables import *
+
 from wasmudf.guest import export
 
 visits = export(Visits(), key="user string", returns=Visits.OUTPUT)

@@ -1,0 +1,40 @@
+package python_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/internal/dev/testkit"
+	"github.com/wasmudf/wasmudf/runtime"
+)
+
+func TestGuide(t *testing.T) {
+	testkit.Need(t, "python")
+	guide, err := os.ReadFile(testkit.Path("docs/python-guests.md"))
+	testkit.Must(t, err)
+	var source []byte
+	for _, block := range regexp.MustCompile("(?s)```python\n(.*?)```").FindAllSubmatch(guide, -1) {
+		source = append(source, block[1]...)
+	}
+	path := filepath.Join(t.TempDir(), "udfs.py")
+	testkit.Must(t, os.WriteFile(path, source, 0o600))
+	wasm, err := testkit.Build(t, path)
+	testkit.Must(t, err)
+	g := guest{testkit.LoadBytes(t, testkit.Tenant(t, "wazero", runtime.Limits{}), wasm), t}
+
+	input := testkit.Batch(t, "shop,item,price,y",
+		texts(t, "a", "a"), texts(t, "green tea", "jam"), column(t, int64s, "[3, 5]"), column(t, int64s, "[4, null]"))
+	byShop := handlers.Plan{GroupBy: []string{"shop"}}
+	timed := byShop
+	timed.State.ProcessingTime = time.Unix(1, 0)
+	wantRows(t, "initials", g.answers("initials(item)", handlers.Plan{}, input), "GT", "J")
+	wantRows(t, "dearest", g.answers("dearest(1)", byShop, input), "5")
+	wantRows(t, "distance", g.answers("distance(price, y)", handlers.Plan{}, input), "5", "null")
+	wantRows(t, "measure", g.answers("measure('item')", handlers.Plan{}, input), "9", "3")
+	wantRows(t, "mean", g.answers("mean(price)", byShop, input), "4")
+	wantRows(t, "spending", g.answers("spending()", timed, input), "8")
+}
