@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from statistics import geometric_mean
 
-from results import GUESTS, PYSPARK, Results, Sample, best
+from results import GUESTS, PYSPARK, PYTHON_GUESTS, Results, Sample, best
 
 NAMES = {
     "go-wazero": "Go on wazero",
     "go-wasmtime": "Go on wasmtime",
     "rust-wazero": "Rust on wazero",
     "rust-wasmtime": "Rust on wasmtime",
+    "python-wazero": "Python on wazero",
+    "python-wasmtime": "Python on wasmtime",
+    "native-python": "Native Python",
     "pyspark": "PySpark",
     "arrow-udf": "arrow-udf",
     "duckdb": "DuckDB",
@@ -32,7 +35,7 @@ class Figures:
         records = [record for record in results["records"] if record["suite"] == suite]
         self.rows = {record["case"]: record["rows"] for record in records}
         self.sides = list(dict.fromkeys(record["side"] for record in records))
-        self.guests = [side for side in self.sides if side in GUESTS]
+        self.guests = [side for side in self.sides if side in GUESTS + PYTHON_GUESTS]
         self._best = {(record["case"], record["side"], record["variant"]): best(record) for record in records}
 
     def get(self, case: str, side: str, variant: str = "") -> Sample | None:

@@ -4,11 +4,15 @@ The worker's whole input is built in memory first, and only pyspark.worker.main 
 """
 
 import io
+import pickle
+import runpy
 import socket
 import struct
 import sys
 import time
 from collections.abc import Iterator
+from itertools import chain
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -19,23 +23,26 @@ from pyspark.serializers import SpecialLengths
 from pyspark.sql import Row
 from pyspark.sql.pandas.types import from_arrow_schema, from_arrow_type
 from pyspark.sql.streaming.stateful_processor_util import TransformWithStateInPandasFuncMode as Mode
+from pyspark.sql.types import LongType, StringType
 from pyspark.util import PythonEvalType
 
+from build import guest_folder
 from results import Sample
 from scenarios import arguments
 
-
-def count_rows(_client: Any, mode: Mode, key: Any, *inputs: Iterator[Row]) -> Iterator[Row]:
-    if mode is Mode.PROCESS_DATA:
-        yield Row(key=key[0], n=sum(1 for rows in inputs for _ in rows))
+bodies = SimpleNamespace(**runpy.run_path(str(guest_folder("python") / "bodies.py")))
 
 
-def pass_rows(_client: Any, _mode: Mode, _key: Any, rows: Iterator[Row], *_: Any) -> Iterator[Row]:
-    return rows
+def count_rows(_client: Any, mode: Mode, key: Any, *inputs: Iterator[Row]) -> Any:
+    return bodies.count(key, chain(*inputs)) if mode is Mode.PROCESS_DATA else iter(())
 
 
-def copy_rows(_client: Any, _mode: Mode, _key: Any, rows: Iterator[Row], *_: Any) -> Iterator[Row]:
-    return (Row(**row.asDict()) for row in rows)
+def pass_rows(_client: Any, _mode: Mode, key: Any, rows: Iterator[Row], *_: Any) -> Any:
+    return bodies.identity(key, rows)
+
+
+def copy_rows(_client: Any, _mode: Mode, key: Any, rows: Iterator[Row], *_: Any) -> Any:
+    return bodies.rebuild(key, rows)
 
 
 def weighted_mean(values: pa.Array, weights: pa.Array) -> float:
@@ -103,13 +110,17 @@ def init_state_stream(data: pa.Table, init: pa.Table) -> bytes:
     return b"".join([*parts, ints(-1, 0)])
 
 
+def task_header() -> list[bytes]:
+    parts = [ints(0), sized(b"%d.%d" % sys.version_info[:2]), b"\0"]  # split, version, no barrier
+    parts += [struct.pack(">iiiqiii", 0, 0, 0, 0, 1, 0, 0)]  # task context with one CPU
+    return [*parts, sized(b"."), ints(0), b"\0", ints(0)]  # files directory, no includes or broadcasts
+
+
 def build_task(udf: str, data: pa.Table, init: pa.Table | None, output: pa.Schema, port: int) -> bytes:
     """Everything an executor would send to the worker for one task."""
     kind, function = UDFS[udf]
     eval_type = EVAL_TYPES[kind if init is None else "tws_init"]
-    parts = [ints(0), sized(b"%d.%d" % sys.version_info[:2]), b"\0"]  # split, version, no barrier
-    parts += [struct.pack(">iiiqiii", 0, 0, 0, 0, 1, 0, 0)]  # task context with one CPU
-    parts += [sized(b"."), ints(0), b"\0", ints(0)]  # files directory, no includes or broadcasts
+    parts = task_header()
     parts += [ints(eval_type, 0)]  # default configuration
     if kind == "tws":
         parts += [ints(port), sized(from_arrow_schema(data.select([0]).schema).json().encode())]
@@ -136,18 +147,38 @@ def build_task(udf: str, data: pa.Table, init: pa.Table | None, output: pa.Schem
     return b"".join([*parts, ints(SpecialLengths.END_OF_STREAM)])
 
 
+def time_worker(task: bytes) -> tuple[Sample, bytes]:
+    request, reply = io.BytesIO(task), io.BytesIO()
+    wall, cpu = time.perf_counter(), time.process_time()
+    try:
+        worker.main(request, reply)
+    except SystemExit:
+        sys.exit("the worker failed: " + reply.getvalue()[-2000:].decode(errors="replace"))
+    return {"wall_seconds": time.perf_counter() - wall, "cpu_seconds": time.process_time() - cpu}, reply.getvalue()
+
+
 def run(udf: str, data: pa.Table, init: pa.Table | None, output: pa.Schema) -> tuple[Sample, pa.Table]:
     pa.set_cpu_count(1)
     # The worker connects to its state server, but these UDFs never send it a request.
     with socket.create_server(("127.0.0.1", 0)) as server:
-        task = io.BytesIO(build_task(udf, data, init, output, server.getsockname()[1]))
-        reply = io.BytesIO()
-        wall, cpu = time.perf_counter(), time.process_time()
-        try:
-            worker.main(task, reply)
-        except SystemExit:
-            sys.exit("the worker failed: " + reply.getvalue()[-2000:].decode(errors="replace"))
-        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    got = pa.ipc.open_stream(pa.py_buffer(reply.getvalue())[4:]).read_all()
+        sample, reply = time_worker(build_task(udf, data, init, output, server.getsockname()[1]))
+    got = pa.ipc.open_stream(pa.py_buffer(reply)[4:]).read_all()
     got = pa.Table.from_struct_array(got[0]) if pa.types.is_struct(got[0].type) else got.rename_columns(["result"])
-    return {"wall_seconds": wall, "cpu_seconds": cpu}, got
+    return sample, got
+
+
+def run_scalar(name: str, data: pa.Table) -> tuple[Sample, pa.Table]:
+    """A `udf` as this release runs it by default, on pickled batches of 100 rows."""
+    function = getattr(bodies, name)
+    returns = LongType() if bodies.SCALARS[function] == "long" else StringType()
+    parts = [*task_header(), ints(PythonEvalType.SQL_BATCHED_UDF), b"\0", ints(1, data.num_columns)]
+    parts += [ints(i) + b"\0" for i in range(data.num_columns)]
+    parts += [ints(1), sized(cloudpickle.dumps((function, returns)))]
+    parts += [sized(pickle.dumps(list(zip(*batch.to_pydict().values())))) for batch in data.to_batches(100)]
+    sample, reply = time_worker(
+        b"".join([*parts, ints(SpecialLengths.END_OF_DATA_SECTION, SpecialLengths.END_OF_STREAM)])
+    )
+    values, answer = [], io.BytesIO(reply)
+    while (size := int.from_bytes(answer.read(4), signed=True)) > 0:
+        values += pickle.loads(answer.read(size))
+    return sample, pa.table({"result": values})

@@ -114,6 +114,7 @@ SECTIONS = {
     "mergeable": ("Mergeable aggregates, beside DuckDB", against_duckdb),
     "rows": ("Row by row", against_pyspark),
     "vector": ("Vectorised", against_pyspark),
+    "scalars": ("Scalars in Python", against_pyspark),
     "call": ("One small call", one_batch),
     "native": ("Against native code", one_batch),
     "groups": ("Tiny groups", groups),

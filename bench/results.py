@@ -7,6 +7,8 @@ from typing import NotRequired, TypedDict
 OUT = Path(__file__).resolve().parent / "out"
 LATEST = OUT / "results.json"
 GUESTS = ("go-wazero", "go-wasmtime", "rust-wazero", "rust-wasmtime")
+PYTHON_GUESTS = ("python-wazero", "python-wasmtime")
+NATIVE_PYTHON = "native-python"
 PYSPARK, ARROW_UDF, DUCKDB, NATIVE = "pyspark", "arrow-udf", "duckdb", "native-go"
 
 

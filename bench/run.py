@@ -19,12 +19,12 @@ import build
 import report
 import results
 from cases import Case, Entry
-from results import ARROW_UDF, DUCKDB, GUESTS, NATIVE, PYSPARK, Record, Results
+from results import ARROW_UDF, DUCKDB, GUESTS, NATIVE, NATIVE_PYTHON, PYSPARK, PYTHON_GUESTS, Record, Results
 from sides import Host
 from suites import SUITES
 
 PEERS = (PYSPARK, ARROW_UDF, DUCKDB)
-SIDES = (*GUESTS, NATIVE, *PEERS)
+SIDES = (*GUESTS, *PYTHON_GUESTS, NATIVE, NATIVE_PYTHON, *PEERS)
 MEMORY_FOLDER = Path("/dev/shm")
 
 
@@ -50,7 +50,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("the workers suite needs two cores")
     args.suites = args.suites or [suite for suite in SUITES if suite != "workers" or not args.one_core]
     skipped: tuple[str, ...] = PEERS if args.no_peers or args.peers_from else ()
-    if "rows" not in args.suites and "vector" not in args.suites:
+    if not {"rows", "vector", "scalars"} & set(args.suites):
         skipped += (PYSPARK,)
     args.sides = [side for side in SIDES if re.search(args.side, side) and side not in skipped]
     return args
@@ -108,7 +108,7 @@ def profile(host: Host, suite: str, name: str, case: Case) -> None:
     for entry in case.entries:
         path = results.OUT / f"{suite}-{name.replace('/', '-')}-{label(entry)}.prof"
         path.unlink(missing_ok=True)
-        if entry.side not in PEERS:
+        if entry.side not in (*PEERS, NATIVE_PYTHON):
             host.profile = str(path)
             entry.sample()
             host.profile = ""

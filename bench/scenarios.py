@@ -1,6 +1,8 @@
 """The shapes of Spark's worker benchmarks, and seeded tables of those shapes."""
 
-from typing import NamedTuple
+import json
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -40,6 +42,23 @@ SCALAR = {
     "pure_ints": Scenario(1, 5_000_000, 10, ("int",), batch_rows=5_000),
     "two_ints": Scenario(1, 5_000_000, 2, ("int",)),
 }
+
+
+# The arguments of each scalar in Python, from a random number below 2**30.
+SCALAR_ARGUMENTS: dict[str, Callable[[int], dict[str, Any]]] = {
+    "plus_one": lambda n: {"n": n},
+    "euclid": lambda n: {"a": n, "b": n * n % 1_000_000_007},
+    "words": lambda n: {"text": f"order {n} was sent to the depot in {n % 97} boxes, and signed for"},
+    "json_field": lambda n: {"text": json.dumps({"id": n, "tags": ["a", "b"], "user": {"name": f"u{n}", "age": 40}})},
+    "weekday": lambda n: {"text": str(np.datetime64(n % 20_000, "D"))},
+    "with_tax": lambda n: {"text": f"{n // 100}.{n % 100:02}"},
+    "sha256": lambda n: {"text": f"user{n}@example.org"},
+}
+
+
+def scalar_arguments(name: str) -> pa.Table:
+    numbers = np.random.RandomState(42).randint(2**30, size=50_000).tolist()
+    return in_batches(pa.Table.from_pylist(list(map(SCALAR_ARGUMENTS[name], numbers))), 10_000)
 
 
 def make_column(kind: str, rows: int, rng: np.random.RandomState) -> pa.Array:

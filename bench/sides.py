@@ -91,3 +91,22 @@ def time_pyspark(udf: str, data: pa.Table, initial: pa.Table | None, want: pa.Ta
     sample, got = pyspark_worker.run(udf, data, initial, want.schema)
     check(got, want)
     return sample
+
+
+def time_pyspark_scalar(name: str, data: pa.Table, want: pa.Table) -> Sample:
+    import pyspark_worker
+
+    sample, got = pyspark_worker.run_scalar(name, data)
+    check(got, want)
+    return sample
+
+
+def time_python_loop(name: str, data: pa.Table) -> tuple[Sample, pa.Table]:
+    """The function alone, over values that are Python's already."""
+    import pyspark_worker
+
+    function, columns = getattr(pyspark_worker.bodies, name), data.to_pydict().values()
+    wall, cpu = time.perf_counter(), time.process_time()
+    values = list(map(function, *columns))
+    sample: Sample = {"wall_seconds": time.perf_counter() - wall, "cpu_seconds": time.process_time() - cpu}
+    return sample, pa.table({"result": values})

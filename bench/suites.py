@@ -12,14 +12,22 @@ import expected
 import scenarios
 from cases import Case, Entry, Suite
 from jobs import datasets, mergeable
-from results import ARROW_UDF, GUESTS, NATIVE, PYSPARK, Sample
+from results import ARROW_UDF, GUESTS, NATIVE, NATIVE_PYTHON, PYSPARK, PYTHON_GUESTS, Sample
 from scenarios import Scenario, arguments, in_batches
-from sides import Host, time_pyspark
+from sides import Host, time_pyspark, time_pyspark_scalar, time_python_loop
 
 BATCH_ROWS = 8_192
 
 
-def streams(host: Host, name: str, data: pa.Table, want: pa.Table, variant: str = "", **job: Any) -> list[Entry]:
+def streams(
+    host: Host,
+    name: str,
+    data: pa.Table,
+    want: pa.Table,
+    variant: str = "",
+    guests: tuple[str, ...] = GUESTS,
+    **job: Any,
+) -> list[Entry]:
     """An entry for each guest and engine, which takes an Arrow stream to an Arrow stream."""
     job["input"] = host.write(name, data)
     warm_up = {**job, "input": host.write(f"{name}-warm-up", data[:2]), "initial": "", "profile": ""}
@@ -28,7 +36,7 @@ def streams(host: Host, name: str, data: pa.Table, want: pa.Table, variant: str 
         host.ask(guest, warm_up)
         return host.time_job(guest, job, want)
 
-    return [Entry(guest, partial(sample, guest), variant) for guest in GUESTS]
+    return [Entry(guest, partial(sample, guest), variant) for guest in guests]
 
 
 def row_case(spec: Scenario, udf: str, with_initial: bool, host: Host) -> Case:
@@ -41,7 +49,8 @@ def row_case(spec: Scenario, udf: str, with_initial: bool, host: Host) -> Case:
     call = f"{udf}_{spec.row_type}{'_init' if with_initial else ''}()"
     initial_file = "" if initial is None else host.write("initial", initial)
     peer = Entry(PYSPARK, partial(time_pyspark, udf, data, initial, want_of_peer), slow=True)
-    ours = streams(host, "input", data, want, call=call, group_by=["key"], initial=initial_file)
+    job: dict[str, Any] = {"call": call, "group_by": ["key"], "initial": initial_file}
+    ours = streams(host, "input", data, want, guests=GUESTS + PYTHON_GUESTS, **job)
     return Case(data.num_rows, [peer, *ours])
 
 
@@ -74,6 +83,22 @@ def vector() -> Suite:
     for udf, specs in shapes.items():
         for name, spec in specs.items():
             yield f"{name}/{udf}", partial(vector_case, spec, udf)
+
+
+def scalar_case(name: str, host: Host) -> Case:
+    data = scenarios.scalar_arguments(name)
+    want = time_python_loop(name, data)[1]
+    call = f"{name}({', '.join(data.column_names)}) as result"
+    peers = [
+        Entry(PYSPARK, partial(time_pyspark_scalar, name, data, want)),
+        Entry(NATIVE_PYTHON, lambda: time_python_loop(name, data)[0]),
+    ]
+    return Case(data.num_rows, [*peers, *streams(host, "input", data, want, guests=PYTHON_GUESTS, call=call)])
+
+
+def scalars() -> Suite:
+    for name in scenarios.SCALAR_ARGUMENTS:
+        yield name, partial(scalar_case, name)
 
 
 def one_batch(host: Host, call: str, data: pa.Table, want: pa.Table, calls: int) -> list[Entry]:
@@ -172,5 +197,6 @@ def startup() -> Suite:
 
 
 SUITES = {
-    suite.__name__: suite for suite in (datasets, mergeable, rows, vector, call, native, groups, workers, startup)
+    suite.__name__: suite
+    for suite in (datasets, mergeable, rows, vector, scalars, call, native, groups, workers, startup)
 }
