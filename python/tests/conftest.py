@@ -21,8 +21,8 @@ def _environment(tmp_path_factory):
     os.environ.update(WASMUDF_CACHE=str(cache), PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
 
 
-@pytest.fixture
-def interpreter():
+@pytest.fixture(scope="session")
+def interpreter(_environment):
     """Skips a test that builds a Python guest, if it cannot."""
     if not Path(os.environ["WASMUDF_CACHE"], "python").exists():
         (pytest.fail if os.environ.get("WASMUDF_NO_SKIP") else pytest.skip)("`make interpreter` has not been run")

@@ -16,8 +16,6 @@ from pyspark.sql import functions as f
 
 import wasmudf
 
-pytestmark = pytest.mark.skip(reason="a Python project cannot be loaded yet")
-
 PROJECT = Path(__file__).parent / "testdata" / "pyspark_udfs"
 
 COLUMNS = {
@@ -111,7 +109,7 @@ def real(spark):
 
 
 @pytest.fixture(scope="module")
-def m(spark):
+def m(spark, interpreter):
     return wasmudf.spark.load(spark, PROJECT)
 
 

@@ -72,7 +72,7 @@ static int add_fields_in_order(Builder *b, PyObject *values) {
   for (int i = 0; fits && i < codec->count; i++) {
     Py_ssize_t place = places == Py_None ? i : PyLong_AsSsize_t(PyTuple_GET_ITEM(places, i));
     fits = place < Py_SIZE(values);
-    if (fits && add_held(&b->children[i], PySequence_Fast_GET_ITEM(values, place))) return -1;
+    if (fits && add_held(&b->children[i], place < 0 ? Py_None : PySequence_Fast_GET_ITEM(values, place))) return -1;
   }
   return fits ? 0 : codec_error(codec, PyExc_ValueError, "%zd values do not fit %S", Py_SIZE(values), codec->field);
 }

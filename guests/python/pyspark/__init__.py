@@ -1,8 +1,10 @@
 """As much of PySpark's interface as a function needs, for a guest that has no Spark.
 
-It is imported at each build, so it leaves modules such as `re`, `json` and `typing` until they are needed.
+Only the modules that declare a function import the SDK, and only when the guest's exports are collected.
 """
 
 from .sql import Row
+from .sql._driver import absent_class
 
 __all__ = ["Row"]
+__getattr__ = absent_class

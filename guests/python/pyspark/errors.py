@@ -35,3 +35,7 @@ class PySparkTypeError(PySparkException, TypeError):
 
 class PySparkValueError(PySparkException, ValueError):
     pass
+
+
+class SkipRestOfInputTableException(Exception):
+    """A table function raises it to go on to `terminate`."""

@@ -46,7 +46,7 @@ def _with_children(field: Field, label: str, children: list[Codec], named: bool)
     layout += "".join(f"<{child.layout}>" for child in children)
     hooks = _then(decode, form.decode), _then(form.encode, encode)
     return Codec(
-        field, label, layout, field.nullable, tuple(children), field._attributes(), *hooks, form.loose, **storage
+        field, label, layout, field.nullable, tuple(children), field._attributes(), *hooks, bool(form.loose), **storage
     )
 
 

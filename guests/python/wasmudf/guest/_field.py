@@ -38,8 +38,11 @@ class Form(NamedTuple):
     """Called on the way out, on each value but None, before the usual conversion."""
     attribute: str | None = None
     """The attribute or key that holds this field of a struct, if that is not its name."""
-    loose: bool = False
-    """A struct also takes a dict with other keys, and by position a tuple with other names."""
+    loose: str = ""
+    """A struct also takes a dict with other keys, and a tuple with other names: by "position", or by "name" with
+    None for those that it lacks."""
+    coerce: Callable[[Any], Any] | None = None
+    """Called on the way out, on a value that is of another type than the field's."""
 
 
 class Field:

@@ -96,7 +96,7 @@ def _declare(export: Export, name: object, explicit: bool) -> Declaration | None
     if hook := getattr(type(export.target), _HOOK, None):
         declaration: Declaration | None = hook(export.target, name, options)
         if declaration is None and explicit:
-            raise DeclarationError("it cannot be exported with these options")
+            raise DeclarationError("it needs options, such as key= and returns=")
         return declaration
     return declare(export.target, options)
 

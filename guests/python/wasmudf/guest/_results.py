@@ -45,6 +45,11 @@ def _flat_array(array: Any, field: Field) -> Sized:
 
 def simplify(value: Any, field: Field) -> object:
     """Gives a value in the form that the C code takes for the field, or NotImplemented."""
+    simple, coerce = _simplify(value, field), field._form.coerce
+    return coerce(value if simple is NotImplemented else simple) if coerce and simple is not None else simple
+
+
+def _simplify(value: Any, field: Field) -> object:
     numpy = sys.modules.get("numpy")
     if numpy and (isinstance(value, numpy.generic) or is_array(value) and not value.ndim):
         value = _item(value[()], field)
@@ -85,13 +90,11 @@ def _item(scalar: Any, field: Field) -> object:
 
 
 def places(cls: type, field: Field) -> tuple[int, ...] | None:
-    """Says where a class of tuple has each field of a struct, or None if they go by position."""
+    """Says where a class of tuple has each field of a struct, with -1 for nowhere, or None if they go by position."""
     names = tuple(getattr(cls, "_fields", None) or getattr(cls, "__names__", ()))
     wanted = field._attributes()
-    if not names or names == wanted:
+    if not names or names == wanted or field._form.loose == "position":
         return None
-    if set(wanted) <= set(names) and (field._form.loose or len(names) == len(wanted)):
-        return tuple(map(names.index, wanted))
-    if field._form.loose:
-        return None
+    if field._form.loose or sorted(wanted) == sorted(names):
+        return tuple(names.index(name) if name in names else -1 for name in wanted)
     raise TypeError(f"expected the fields {', '.join(wanted)}, but {cls.__name__} has {', '.join(names)}")

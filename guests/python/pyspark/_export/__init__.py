@@ -1,0 +1,1 @@
+"""Declares the functions to the SDK."""
