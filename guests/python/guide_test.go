@@ -14,11 +14,13 @@ import (
 
 func TestGuide(t *testing.T) {
 	testkit.Need(t, "python")
-	guide, err := os.ReadFile(testkit.Path("docs/python-guests.md"))
-	testkit.Must(t, err)
 	var source []byte
-	for _, block := range regexp.MustCompile("(?s)```python\n(.*?)```").FindAllSubmatch(guide, -1) {
-		source = append(source, block[1]...)
+	for _, page := range []string{"python-guests.md", "pyspark.md"} {
+		guide, err := os.ReadFile(testkit.Path("docs/" + page))
+		testkit.Must(t, err)
+		for _, block := range regexp.MustCompile("(?s)```python\n(.*?)```").FindAllSubmatch(guide, -1) {
+			source = append(source, block[1]...)
+		}
 	}
 	path := filepath.Join(t.TempDir(), "udfs.py")
 	testkit.Must(t, os.WriteFile(path, source, 0o600))
@@ -37,4 +39,6 @@ func TestGuide(t *testing.T) {
 	wantRows(t, "measure", g.answers("measure('item')", handlers.Plan{}, input), "9", "3")
 	wantRows(t, "mean", g.answers("mean(price)", byShop, input), "4")
 	wantRows(t, "spending", g.answers("spending()", timed, input), "8")
+	wantRows(t, "slug", g.answers("slug(item)", handlers.Plan{}, input), "green-tea", "jam")
+	wantRows(t, "visits", g.answers("visits()", byShop, input), "2")
 }

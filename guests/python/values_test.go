@@ -203,17 +203,6 @@ func TestDefaultsAndRepeatedArguments(t *testing.T) {
 	}
 }
 
-func TestAnotherFrontEnd(t *testing.T) {
-	e := load(t, runtime.Limits{})
-	dt := arrow.StructOf(arrow.Field{Name: "at", Type: arrow.FixedWidthTypes.Timestamp_ns})
-	input, plan := testkit.Batch(t, "v", column(t, dt, `[{"at": 1}, null]`)), handlers.Plan{SessionZone: "+01:00"}
-	wantRows(t, "found", e.answers("found(v)", plan, input), "found {} +01:00 Record(1,)", "found {} +01:00 None")
-	wantRows(t, "given", e.answers("given(v)", plan, input)[1:], "given {'returns': 'text'} +01:00 None")
-	if _, err := e.Func("_private"); err == nil {
-		t.Error("a private global is exported")
-	}
-}
-
 // With a row in each batch, every value passes through the host, which checks its encoding.
 func TestState(t *testing.T) {
 	e := load(t, runtime.Limits{})

@@ -27,11 +27,13 @@ from ._zones import SessionZone
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+_LARGE = 8 << 20
+
 
 def load(spark: SparkSession, source: local.Source, **options: Unpack[LoadOptions]) -> SparkModule:
     """Loads a module as `wasmudf.load` does. It travels to the executors with each job that uses it.
 
-    One with `files` goes to each executor only once.
+    One that is large, as a Python guest is, or has `files`, goes to each executor only once.
     """
     return SparkModule(spark, local.load(source, **options))
 
@@ -44,7 +46,8 @@ class SparkModule:
 
     def __init__(self, spark: SparkSession, module: local.Module) -> None:
         self._spark, self._module = spark, module
-        self._parcel = ship(spark, module._parcel) if module._pool.files() else module._parcel
+        heavy = module._pool.files() or len(module._pool.wasm) > _LARGE
+        self._parcel = ship(spark, module._parcel) if heavy else module._parcel
 
     @property
     def functions(self) -> Mapping[str, Function]:

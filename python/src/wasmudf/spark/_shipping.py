@@ -81,7 +81,7 @@ def _read(artifact: str) -> bytes:
             if _name_of(content := file.read_bytes()) == artifact:
                 return content
     raise Error(
-        f"Spark has not sent this executor the module's side files ({artifact}); load it in the query's session"
+        f"Spark has not sent this executor the module ({artifact}); load it in the query's session"
     )
 
 

@@ -119,7 +119,7 @@ class StatefulProcessorHandle:
         self._timers.delete_timer(expiryTimestampMs)
 
     def listTimers(self) -> Iterator[int]:
-        return iter(self._timers.timers())
+        return iter(list(self._timers.timers()))
 
 
 class TimerValues:
