@@ -96,7 +96,19 @@ func TestDependencies(t *testing.T) {
 				t.Errorf("two instances gave %s and %s", first, second)
 			}
 
-			testkit.Must(t, os.RemoveAll(x.dir))
+			relative, err := filepath.Rel(dir, x.dir)
+			testkit.Must(t, err)
+			t.Setenv("PIP_FIND_LINKS", relative)
+			t.Setenv("UV_FIND_LINKS", relative)
+			testkit.Must(t, os.WriteFile(filepath.Join(dir, "pyproject.toml"), []byte(requiring(`"new"`)+"\n[tool.wasmudf]\nmodules = ['udfs']"), 0o600))
+			testkit.Must(t, os.WriteFile(filepath.Join(dir, "udfs.py"), []byte("import new"+exporting("new.EDIT")), 0o600))
+			for _, edit := range []string{"1", "22"} {
+				x.add("new-1.0-py2.py3-none-any", map[string]string{"new.py": "EDIT = " + edit})
+				module = build(t, dir)
+				wantValue(t, load(t, module), edit)
+			}
+
+			t.Setenv("PATH", "")
 			if !bytes.Equal(build(t, dir), module) {
 				t.Error("a build from the cache differs")
 			}

@@ -46,6 +46,8 @@ func run(ctx context.Context, dir string, args []string) error {
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	// Nothing is installed into an environment, and only what we name.
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "PIP_REQUIRE_VIRTUALENV=0", "PIP_ROOT_USER_ACTION=ignore", "PIP_REQUIREMENT=", "PIP_EDITABLE=")
+	links, _ := localLinks()
+	cmd.Env = append(cmd.Env, links...)
 	said, err := cmd.CombinedOutput()
 	if text := bytes.TrimSpace(said); err != nil && len(text) > 0 {
 		return errors.New(string(text))

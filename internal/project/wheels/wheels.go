@@ -46,7 +46,8 @@ func Fetch(ctx context.Context, requirements []string, preferUV bool) (site Site
 	if len(requirements) == 0 {
 		return site, nil
 	}
-	inputs := slices.Sorted(slices.Values(requirements))
+	_, stamps := localLinks()
+	inputs := append(slices.Sorted(slices.Values(requirements)), stamps...)
 	for _, variable := range slices.Sorted(slices.Values(os.Environ())) {
 		name, _, _ := strings.Cut(variable, "=")
 		if (strings.HasPrefix(name, "PIP_") || strings.HasPrefix(name, "UV_")) && (strings.Contains(name, "INDEX") || strings.HasSuffix(name, "FIND_LINKS")) {
