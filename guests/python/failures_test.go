@@ -33,6 +33,8 @@ func TestAnExceptionIsItsRowsError(t *testing.T) {
 	wantRows(t, "picked", e.answers("picked(v)", grouped, numbers), "b", outOfRange+"picked at failures.py:43")
 	wantRows(t, "forgetful", e.answers("forgetful(v)", grouped, numbers)[:1],
 		"TypeError: Forgetful.total would be lost between the calls: make it a field, with a type hint, in partial")
+	wantRows(t, "tally", e.answers("tally(v)", grouped, numbers)[:1], "TypeError: a Counter would come back as a dict between the calls: "+
+		"keep a plain dict, or a Counter with the hint Counter[K], in partial.counts[value]")
 }
 
 func TestAFailureNamesItsPlace(t *testing.T) {

@@ -33,6 +33,7 @@ func TestPySparkResults(t *testing.T) {
 		},
 		"bool":            {"np.bool_(True)", "true", "1", "TypeError: result: expected bool, but got int"},
 		"double":          {"1", "1", "Decimal('0.5')", "0.5", "'1'", "TypeError: result: expected float64, but got str"},
+		"titled":          {"'a'", "TypeError: result.title: expected string, but got builtin_function_or_method"},
 		"pickled_decimal": {"Decimal('1.005')", `"1.01"`},
 		"decimal": {
 			"Decimal('1.005')", `"1"`, "Decimal('1.015')", `"1.02"`, "7", `"7"`, "1.5", "TypeError: result: expected decimal(4, 2), but got float",

@@ -13,6 +13,14 @@ class ParseException(AnalysisException):
     """A DDL string cannot be read."""
 
 
+class PythonException(PySparkException):
+    pass
+
+
+class IllegalArgumentException(PySparkException):
+    pass
+
+
 class PySparkAttributeError(PySparkException, AttributeError):
     pass
 

@@ -168,9 +168,15 @@ def _integer(value: Any) -> object:
     return int(value) if whole else value
 
 
+def _text(value: object) -> object:
+    """An address is no value. It is what a str would give for a struct's field `title`, which is its method."""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return NotImplemented if text[:1] + text[-1:] == "<>" and " at 0x" in text else text
+
+
 _COERCIONS: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys("csil", _integer),
     **dict.fromkeys("fg", lambda value: float(value) if _is_decimal(value) else value),
-    "u": lambda value: str(value).lower() if isinstance(value, bool) else str(value),
+    "u": _text,
     "tdD": lambda value: value.date() if isinstance(value, datetime) else value,
 }

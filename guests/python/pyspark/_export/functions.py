@@ -33,11 +33,16 @@ def doc_of(target: Any) -> str:
     return inspect.cleandoc(target.__doc__ or "") if hasattr(target, "__name__") else ""
 
 
+def _names_its_own(function: object) -> bool:
+    """A decorator's wrapper without *args may take other parameters than the function that it wraps."""
+    return inspect.isfunction(function) and not function.__code__.co_flags & inspect.CO_VARARGS
+
+
 def _parameters(function: Callable[..., object]) -> list[Parameter]:
     if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
         raise DeclarationError("it cannot be async")
     try:
-        found = inspect.signature(function).parameters.values()
+        found = inspect.signature(function, follow_wrapped=not _names_its_own(function)).parameters.values()
     except ValueError:  # as for some built-in functions
         return [Parameter("values", Parameter.VAR_POSITIONAL)]
     return [parameter for parameter in found if parameter.kind is not Parameter.VAR_KEYWORD]

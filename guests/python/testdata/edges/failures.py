@@ -72,3 +72,20 @@ class Forgetful:
 
     def result(self) -> int:
         return self.total
+
+
+@export
+@dataclass
+class Tally:
+    counts: dict[str, dict[int, int]] | None = None
+
+    def add(self, v: int) -> None:
+        from collections import Counter
+
+        self.counts = {"all": Counter([v])}
+
+    def merge(self, later) -> None:
+        raise RowError("unreached")
+
+    def result(self) -> int:
+        return 0

@@ -9,6 +9,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ._maxsize import widened
+
 # A .pyc's flags for "has a hash of its source, which is not to be checked".
 _UNCHECKED_HASH = (1).to_bytes(4, "little")
 
@@ -28,19 +30,19 @@ class Place(NamedTuple):
 
 def describe(path: str) -> dict[str, Any]:
     """Takes a path within /wasmudf. Only the user's own files are searched for more than import statements."""
-    name = "/wasmudf/" + path
+    name, own = "/wasmudf/" + path, path.startswith("src/")
     with open(name, "rb") as file:
         source = file.read()
     try:
         with warnings.catch_warnings(action="ignore"):
-            code, tree = compile(source, name, "exec", dont_inherit=True), ast.parse(source)
+            program = widened(source) if own and b"maxsize" in source else source
+            code, tree = compile(program, name, "exec", dont_inherit=True), ast.parse(source)
     except SyntaxError as error:
         error.filename = name
         return {"error": "".join(traceback.format_exception_only(error)) if error.lineno else f"{name}: {error.msg}"}
     except (ValueError, RecursionError, MemoryError) as error:
         return {"error": f"{name}: {type(error).__name__}: {error}"}
     pyc = importlib.util.MAGIC_NUMBER + _UNCHECKED_HASH + importlib.util.source_hash(source) + marshal.dumps(code)
-    own = path.startswith("src/")
     nodes = list(_walk(tree, expressions=own))
     renamed = {node.asname for node, _ in nodes if isinstance(node, ast.alias) and node.name in _DECLARING}
     declaring = _DECLARING | renamed

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
@@ -12,9 +11,8 @@ from typing import Any
 from . import _native
 
 
-@cache
 def install() -> None:
-    """It acts once, and does not import `logging`, which is slow."""
+    """It comes before the user's modules, so that their settings count. It does not import `logging`, which is slow."""
     if "logging" in sys.modules:
         _redirect(sys.modules["logging"])
     else:
@@ -41,8 +39,7 @@ def _redirect(logging: Any) -> None:
     logging.StreamHandler.emit = to_host
     # The host shows INFO, as it does what is printed.
     logging.lastResort.setLevel(logging.NOTSET)
-    if not logging.root.handlers and logging.root.level == logging.WARNING:
-        logging.root.setLevel(logging.INFO)
+    logging.root.setLevel(logging.INFO)
 
 
 class _Finder:

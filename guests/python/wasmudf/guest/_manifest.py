@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from . import _boot_zone, _logging, _native, _results
+from . import _boot_zone, _native, _results
 from ._column import Column
 from ._declaration import Argument, Declaration, Request, Run, Schema, schema_of
 from ._errors import DeclarationError, describe, short_path
@@ -28,7 +28,8 @@ def collect(modules: list[ModuleType]) -> bytes:
     """Gives the manifest. Later binds go by it, also if the modules were imported and collected before."""
     _functions.clear()
     places: dict[str, str] = {}
-    entries, search = [], Search()
+    # PySpark's functions often import within themselves, and Spark keeps a volatile one out of joins.
+    entries, own_search, spark_search = [], Search(unseen_is_volatile=True), Search(unseen_is_volatile=False)
     for export, name, explicit in _found(modules):
         place = short_path(export.file) + (f":{export.line}" if export.line else "")
         try:
@@ -40,6 +41,7 @@ def collect(modules: list[ModuleType]) -> bytes:
         if not declaration:
             continue
         entry = {"name": name, **declaration.parts}
+        search = spark_search if hasattr(type(export.target), _HOOK) else own_search
         if export.options.get("volatile") is not None:
             entry["volatile"] = bool(export.options["volatile"])
         elif "volatile" not in entry and search.is_volatile(declaration.code):
@@ -49,7 +51,6 @@ def collect(modules: list[ModuleType]) -> bytes:
         _functions.append(declaration)
 
     _native.connect(_bind, describe, _results.simplify, _results.places, Column)
-    _logging.install()
     varies = any(each.optional or each.repeated for entry in entries for each in entry.get("args", ()))
     return json.dumps(_plain({"requires": ["optional_args"] if varies else [], "functions": entries})).encode()
 

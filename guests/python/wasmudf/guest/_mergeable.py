@@ -47,10 +47,28 @@ def _all_in_fields(cls: type) -> Callable[[Any], Any]:
     return check
 
 
+def _with_exact_maps(field: Field) -> Field:
+    """A Counter that came back as a dict would overwrite in `update`, and not add."""
+    field = field._with(children=tuple(map(_with_exact_maps, field.children)))
+    if field.format != "+m":
+        return field
+    restored = field._form.decode or dict
+
+    def check(entries: object) -> object:
+        if isinstance(entries, dict) and type(entries) not in (dict, restored):
+            raise TypeError(
+                f"a {type(entries).__name__} would come back as a {restored.__name__} between the calls: "
+                "keep a plain dict, or a Counter with the hint Counter[K]"
+            )
+        return entries
+
+    return field._formed(encode=check)
+
+
 def declare_mergeable(cls: Any) -> Declaration:
     _check(cls)
     with about("its partial result"):
-        saved = codec(field_of(cls, restored=True)._formed(encode=_all_in_fields(cls)), "partial")
+        saved = codec(_with_exact_maps(field_of(cls, restored=True))._formed(encode=_all_in_fields(cls)), "partial")
     pairs = tuple_codec([codec(saved.field._with(nullable=True), "partial"), codec(Field("", "u"), "error")])
     with about("method add"):
         parts = parts_of(cls.add, skip=1, result=False)[0]

@@ -16,7 +16,7 @@ import traceback
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from . import _boot, _imports
+from . import _boot, _imports, _locales, _logging
 from . import _boot_native as native
 from ._boot_watch import Watch
 from ._errors import DeclarationError
@@ -40,6 +40,8 @@ def step() -> None:
 
 
 def _base() -> Reply:
+    _logging.install()
+    _locales.install()
     with contextlib.suppress(ModuleNotFoundError):
         importlib.import_module("numpy")
     _freeze()

@@ -10,6 +10,7 @@ import gc
 import sys
 from collections.abc import Iterable, Iterator
 from datetime import date
+from importlib.machinery import PathFinder
 from itertools import count, cycle
 from types import BuiltinFunctionType, CodeType, FunctionType, GeneratorType, ModuleType
 from typing import Any
@@ -33,19 +34,22 @@ _INERT = {type(None), bool, int, float, str, bytes}
 _NOTABLE = {dis.opmap[name] for name in ("IMPORT_NAME", "STORE_GLOBAL", "STORE_DEREF")}
 
 _FOUND = object()
+# One of the guest's modules that is imported only when a function runs, so that its code cannot be followed.
+_UNSEEN = object()
 
 
 class Search:
     """It remembers what earlier searches have shown to be pure."""
 
-    def __init__(self) -> None:
+    def __init__(self, unseen_is_volatile: bool) -> None:
         self._pure: dict[int, object] = {}
+        self._unseen_is_volatile = unseen_is_volatile
 
     def is_volatile(self, code: object) -> bool:
         seen, waiting = {id(code): code}, [code]
         while waiting:
             for reached in _reach(waiting.pop()):
-                if reached is _FOUND:
+                if reached is _FOUND or reached is _UNSEEN and self._unseen_is_volatile:
                     return True
                 if type(reached) not in _INERT and id(reached) not in seen and id(reached) not in self._pure:
                     seen[id(reached)] = reached
@@ -95,10 +99,13 @@ def _reach_from_function(function: FunctionType) -> Iterator[object]:
     for code in codes:
         codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
         names.update(code.co_names)
-    for step in _notable_steps(codes):
+    for step, before in _notable_steps(codes):
         if step.opname == "IMPORT_NAME":
-            yield _FOUND if _is_source(step.argval, names) else None
-            held += [sys.modules.get(step.argval), sys.modules.get(step.argval.partition(".")[0])]
+            level, members = (each.argval for each in before)
+            package = (function.__globals__.get("__package__") or "").rsplit(".", level - 1)[0] if level else ""
+            module = ".".join(filter(None, [package, step.argval]))
+            yield _FOUND if _is_source(module, names) else _UNSEEN if _is_unseen(module, members or ()) else None
+            held += [sys.modules.get(module), sys.modules.get(module.partition(".")[0])]
         else:
             old = (
                 [function.__globals__.get(step.argval)] if step.opname == "STORE_GLOBAL" else cells.get(step.argval, [])
@@ -117,7 +124,15 @@ def _reach_from_function(function: FunctionType) -> Iterator[object]:
             held += [vars(value)[name] for name in names & vars(value).keys()]
 
 
-def _notable_steps(codes: list[CodeType]) -> Iterator[dis.Instruction]:
+def _is_unseen(module: str, members: Iterable[str]) -> bool:
+    if module in sys.modules and vars(sys.modules[module]).keys() >= set(members):
+        return False
+    return bool(module and PathFinder.find_spec(module.partition(".")[0], USER_FOLDERS))
+
+
+def _notable_steps(codes: list[CodeType]) -> Iterator[tuple[dis.Instruction, list[dis.Instruction]]]:
+    """Gives each with the two steps before it, which load an import's level and members."""
     for code in codes:
         if not _NOTABLE.isdisjoint(code.co_code[::2]):  # Few have any, and dis is slow.
-            yield from (step for step in dis.get_instructions(code) if step.opcode in _NOTABLE)
+            steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+            yield from ((step, steps[i - 2 : i]) for i, step in enumerate(steps) if step.opcode in _NOTABLE)

@@ -1,0 +1,3 @@
+from .sql._driver import absent
+
+__getattr__ = absent

@@ -1,0 +1,3 @@
+from ._driver import absent
+
+__getattr__ = absent
