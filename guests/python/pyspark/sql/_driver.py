@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NoReturn
-
 from ..errors import PySparkRuntimeError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
 
 _VECTORISED = ("pandas_udf", "arrow_udf", "arrow_udtf", "PandasUDFType")
 
