@@ -80,6 +80,19 @@ func (c *Chunk) Slice(start, end int) *Chunk {
 	return &Chunk{Columns: arrays.SliceAll(c.Columns, start, end), Rows: end - start, FirstRow: c.FirstRow + int64(start)}
 }
 
+// trim makes c what Slice would give of all its rows.
+func (c *Chunk) trim() {
+	for i, column := range c.Columns {
+		if column != nil && column.Len() != c.Rows {
+			c.Columns[i] = arrays.Slice(column, 0, c.Rows)
+			column.Release()
+		}
+	}
+	arrays.Release(c.Keys...)
+	arrays.Release(c.Results...)
+	*c = Chunk{Columns: c.Columns, Rows: c.Rows, FirstRow: c.FirstRow}
+}
+
 // Only returns a new, ungrouped chunk that shares the columns in the given slots, and has nil for the rest.
 func (c *Chunk) Only(slots []int) *Chunk {
 	out := &Chunk{Columns: make([]arrow.ArrayData, len(c.Columns)), Rows: c.Rows, FirstRow: c.FirstRow}

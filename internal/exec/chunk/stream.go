@@ -114,27 +114,38 @@ func (s Stream) Join(ctx context.Context, mem memory.Allocator) (*Chunk, error) 
 type Limits struct{ Rows, Bytes int }
 
 // Limit cuts an ungrouped stream's chunks to size, and drops the empty ones. The entries of dictionaries
-// in the unmeasured slots do not count.
+// in the unmeasured slots do not count. It stops when the context ends.
 func (s Stream) Limit(limits Limits, unmeasured ...int) Stream {
-	return s.Each(func(c *Chunk, yield Yield) error {
-		measured := c.Columns
-		if len(unmeasured) > 0 {
-			measured = slices.Clone(measured)
-			for _, slot := range unmeasured {
-				if column := measured[slot]; column != nil && column.DataType().ID() == arrow.DICTIONARY {
-					measured[slot] = nil
-				}
+	return func(ctx context.Context, yield Yield) error {
+		return s(ctx, func(c *Chunk) error {
+			measured, err := measure(c.Columns, unmeasured), ctx.Err()
+			n := arrays.Fit(measured, 0, min(c.Rows, limits.Rows), limits.Bytes)
+			if n == c.Rows && n > 0 && err == nil {
+				c.trim()
+				return yield(c)
 			}
-		}
-		for start := 0; start < c.Rows; {
-			n := arrays.Fit(measured, start, min(c.Rows-start, limits.Rows), limits.Bytes)
-			if err := yield(c.Slice(start, start+n)); err != nil {
-				return err
+			defer c.Release()
+			for start := 0; start < c.Rows && err == nil; {
+				err = yield(c.Slice(start, start+n))
+				start += n
+				n = arrays.Fit(measured, start, min(c.Rows-start, limits.Rows), limits.Bytes)
 			}
-			start += n
+			return err
+		})
+	}
+}
+
+// measure borrows the columns, with nil for each dictionary in the unmeasured slots.
+func measure(columns []arrow.ArrayData, unmeasured []int) []arrow.ArrayData {
+	if len(unmeasured) > 0 {
+		columns = slices.Clone(columns)
+	}
+	for _, slot := range unmeasured {
+		if column := columns[slot]; column != nil && column.DataType().ID() == arrow.DICTIONARY {
+			columns[slot] = nil
 		}
-		return nil
-	})
+	}
+	return columns
 }
 
 // LimitGroups cuts the chunks of a stream of groups to size. They have no Results, and are not frames.

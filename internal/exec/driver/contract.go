@@ -24,6 +24,8 @@ type contract struct {
 	ended func() error
 	// release runs last, however the task went.
 	release func()
+	// restart, if set, readies the contract for the same call's next task, which then needs no new one.
+	restart func()
 	state   guest.State
 }
 
@@ -51,7 +53,7 @@ func newContract(t *task) contract {
 func anyRows(t *task) contract {
 	return contract{emitted: func(e transfer.Emission) error {
 		return t.accept(e, func(results *chunk.Chunk) error {
-			return t.output(beside(&chunk.Chunk{Rows: results.Rows}, results, 0))
+			return t.give(beside(&chunk.Chunk{Rows: results.Rows}, results, 0))
 		})
 	}}
 }

@@ -99,5 +99,5 @@ func (v *groupValues) hand(in, values *chunk.Chunk, n int) error {
 	out.Results = append(out.Results, arrays.SliceAll(values.Columns, 0, n)...)
 	out.ExtraBatches, out.Oversize = in.ExtraBatches, max(in.Oversize, values.Oversize)
 	out.Partial = in.Partial
-	return v.task.output(out)
+	return v.task.give(out)
 }

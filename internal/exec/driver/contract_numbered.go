@@ -34,7 +34,7 @@ func (n *numbered) nextRows() (*chunk.Chunk, error) {
 	if n.task.call.phase.PassRows {
 		rows := c.Slice(0, c.Rows)
 		rows.Oversize = c.Oversize
-		if err := n.task.output(rows); err != nil {
+		if err := n.task.give(rows); err != nil {
 			c.Release()
 			return nil, err
 		}
@@ -55,7 +55,7 @@ func (n *numbered) emitted(e transfer.Emission) error {
 			at, n.handed = at+count, n.handed+count
 			n.done = n.handed == n.groups.Groups() && !n.groups.Partial
 			out.Partial = !n.done
-			if err := t.output(out); err != nil {
+			if err := t.give(out); err != nil {
 				return err
 			}
 			if n.handed == n.groups.Groups() {

@@ -43,7 +43,7 @@ func rowsPerRow(t *task) contract {
 						return err
 					}
 					at += rows.Rows
-					return t.output(beside(rows, results, at-rows.Rows))
+					return t.give(beside(rows, results, at-rows.Rows))
 				})
 			})
 		},

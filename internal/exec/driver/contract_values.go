@@ -24,7 +24,7 @@ func valuePerRowOfStream(t *task) contract {
 	values := valuePerRow(t, takeFrom(waiting))
 	count := values.delivered
 	values.delivered = func(c *chunk.Chunk) error { return cmp.Or(count(c), waiting.Add(c)) }
-	values.release = waiting.Close
+	values.release, values.restart = waiting.Close, nil
 	return values
 }
 
@@ -33,6 +33,7 @@ func valuePerRowOfStream(t *task) contract {
 func valuePerRow(t *task, rows rowSource) contract {
 	var first, delivered, emitted int64
 	return contract{
+		restart: func() { first, delivered, emitted = 0, 0, 0 },
 		delivered: func(c *chunk.Chunk) error {
 			first, delivered = c.FirstRow-delivered, delivered+int64(c.Rows)
 			return nil
@@ -44,7 +45,7 @@ func valuePerRow(t *task, rows rowSource) contract {
 			}
 			return t.accept(e, func(results *chunk.Chunk) error {
 				emitted += int64(results.Rows)
-				return zip(rows, emitted-int64(results.Rows), results, t.output)
+				return zip(rows, emitted-int64(results.Rows), results, t.give)
 			})
 		},
 		ended: func() error {

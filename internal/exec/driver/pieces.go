@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/wasmudf/wasmudf/internal/column/arrays"
 	"github.com/wasmudf/wasmudf/internal/exec/chunk"
 	"github.com/wasmudf/wasmudf/internal/fault"
 	"github.com/wasmudf/wasmudf/internal/wire"
@@ -30,7 +31,7 @@ func (s *session) evaluate(ctx, guestCtx context.Context, rows *chunk.Chunk, out
 	for at := 0; at < rows.Rows; {
 		end := min(at+s.pace.limit(), rows.Rows)
 		s.pace.begin(end-at, s.instance.Usage())
-		given, err := s.attempt(ctx, guestCtx, rows.Slice(at, end), 0, output)
+		given, err := s.attempt(ctx, guestCtx, rows, at, end, 0, output)
 		if err == nil {
 			s.pace.end(s.instance.Usage(), c.env.Tenant.Limits())
 		} else if end-at > 1 && c.repeatable() && s.overran(err) {
@@ -45,29 +46,22 @@ func (s *session) evaluate(ctx, guestCtx context.Context, rows *chunk.Chunk, out
 	return nil
 }
 
-// attempt does one task, which takes rows. It drops the first skip rows of the output, and returns
-// how many there were with those.
-func (s *session) attempt(ctx, guestCtx context.Context, rows *chunk.Chunk, skip int, output chunk.Yield) (int, error) {
+// attempt does one task, over rows from up to to, which it borrows. It drops the first skip rows of the
+// output, and returns how many there were with those.
+func (s *session) attempt(ctx, guestCtx context.Context, rows *chunk.Chunk, from, to, skip int, output chunk.Yield) (int, error) {
+	s.columns = s.columns[:0]
+	for _, column := range rows.Columns {
+		s.columns = append(s.columns, arrays.Slice(column, from, to))
+	}
+	// The task releases the piece, and hands on only slices of it.
+	s.piece = chunk.Chunk{Columns: s.columns, Rows: to - from, FirstRow: rows.FirstRow + int64(from)}
 	t := s.newTask(ctx, s.call)
-	s.given, s.skip, s.output = 0, skip, output
-	t.output = s.give
-	t.cursors[wire.StreamInput] = cursor{ahead: rows, pull: noMore}
+	t.output, t.unwanted = output, skip
+	t.cursors[wire.StreamInput].ahead, t.cursors[wire.StreamInput].pull = &s.piece, noMore
 	err := t.execute(guestCtx)
-	s.output = nil
-	return s.given, err
-}
-
-func (s *session) give(c *chunk.Chunk) error {
-	skip := s.skip - s.given
-	s.given += c.Rows
-	if skip <= 0 {
-		return s.output(c)
-	}
-	defer c.Release()
-	if skip >= c.Rows {
-		return nil
-	}
-	return s.output(c.Slice(skip, c.Rows))
+	t.output = nil
+	clear(s.columns)
+	return t.given, err
 }
 
 func noMore() (*chunk.Chunk, error) { return nil, nil }
@@ -88,7 +82,7 @@ func (s *session) rowByRow(ctx, guestCtx context.Context, rows *chunk.Chunk, fro
 	s.pace = pace{}
 	s.pace.begin(to-from, s.instance.Usage())
 	for row := from; row < to; row++ {
-		n, err := s.attempt(ctx, guestCtx, rows.Slice(row, row+1), given, output)
+		n, err := s.attempt(ctx, guestCtx, rows, row, row+1, given, output)
 		if err != nil {
 			return err
 		}

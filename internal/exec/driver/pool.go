@@ -83,22 +83,35 @@ func (p *sessionPool) eachBatch(in chunk.Stream) chunk.Stream {
 }
 
 // evaluate takes rows. On failure it returns the results that came before.
-func (p *sessionPool) evaluate(ctx context.Context, rows *chunk.Chunk) (results []*chunk.Chunk, err error) {
+func (p *sessionPool) evaluate(ctx context.Context, rows *chunk.Chunk) ([]*chunk.Chunk, error) {
 	s, err := p.lend(ctx)
 	if err != nil {
 		rows.Release()
 		return nil, err
 	}
 	defer p.put(s)
-	room, first := int(p.call.Request.MemoryLimit), len(rows.Columns)
-	err = s.evaluate(ctx, ctx, rows, func(c *chunk.Chunk) error {
-		results = append(results, c)
-		if room -= arrays.SizeAll(c.Columns[first:], 0, c.Rows, room); room < 0 {
-			return p.call.Errorf(fault.ErrMemory, "the results of one batch are larger than the guest's memory limit; use smaller batches")
-		}
-		return nil
-	})
-	return results, err
+	r := &batchResults{call: p.call, first: len(rows.Columns), room: int(p.call.Request.MemoryLimit)}
+	r.chunks = r.usual[:0]
+	err = s.evaluate(ctx, ctx, rows, r.add)
+	return r.chunks, err
+}
+
+// batchResults holds the output of one batch until the guest has returned.
+type batchResults struct {
+	call *Call
+	// first is the slot where the results start, and room the bytes that they may still take.
+	first, room int
+	// chunks start in usual, as a guest mostly emits once.
+	chunks []*chunk.Chunk
+	usual  [1]*chunk.Chunk
+}
+
+func (r *batchResults) add(c *chunk.Chunk) error {
+	r.chunks = append(r.chunks, c)
+	if r.room -= arrays.SizeAll(c.Columns[r.first:], 0, c.Rows, r.room); r.room < 0 {
+		return r.call.Errorf(fault.ErrMemory, "the results of one batch are larger than the guest's memory limit; use smaller batches")
+	}
+	return nil
 }
 
 // shrink closes the idle sessions but one.

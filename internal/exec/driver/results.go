@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -55,14 +56,10 @@ func (t *task) accept(e transfer.Emission, take func(*chunk.Chunk) error) error 
 		failure = t.failure(e, good, c.Errorf(fault.ErrFunction, "%s", e.Errors[0].Message))
 	}
 	for good > 0 {
-		columns, err := c.resultColumns(e, good)
+		columns, err := c.resultColumns(t.columns[:0], e, good)
 		if err == nil {
-			out := &chunk.Chunk{Columns: columns, Rows: good, Oversize: int(e.Bytes) / (2 * c.env.Limits.Bytes)}
-			defer out.Release()
-			if err := take(out); err != nil {
-				return err
-			}
-			break
+			t.columns, t.results = columns, chunk.Chunk{Columns: columns, Rows: good, Oversize: int(e.Bytes) / (2 * c.env.Limits.Bytes)}
+			return cmp.Or(t.lendResults(take), failure)
 		}
 		bad := (*fault.Error)(nil)
 		if !errors.As(err, &bad) || bad.Row == 0 {
@@ -74,7 +71,14 @@ func (t *task) accept(e transfer.Emission, take func(*chunk.Chunk) error) error 
 	return failure
 }
 
-func (c *Call) resultColumns(e transfer.Emission, rows int) (columns []arrow.ArrayData, err error) {
+func (t *task) lendResults(take func(*chunk.Chunk) error) error {
+	defer clear(t.columns)
+	defer t.results.Release()
+	return take(&t.results)
+}
+
+// resultColumns gives those of an emission's first rows. It may put them in columns, which is empty.
+func (c *Call) resultColumns(columns []arrow.ArrayData, e transfer.Emission, rows int) (_ []arrow.ArrayData, err error) {
 	mem := c.env.Allocator
 	value := arrays.Slice(e.Rows, 0, rows)
 	defer value.Release()
@@ -93,7 +97,7 @@ func (c *Call) resultColumns(e transfer.Emission, rows int) (columns []arrow.Arr
 	}
 	switch {
 	case !c.Traits.EmitsRows():
-		columns = arrays.SliceAll([]arrow.ArrayData{value}, 0, rows)
+		columns = append(columns, arrays.Slice(value, 0, rows))
 	case arrays.Nulls(value, 0, rows) == 0:
 		columns = arrays.Fields(value)
 	default:

@@ -27,9 +27,9 @@ type session struct {
 
 	// The rest serves a call that takes batches.
 	pace pace
-	// output gets all but the first skip rows of a task's output, and given counts them all.
-	output      chunk.Yield
-	given, skip int
+	// piece is the input of the task at hand, and columns is the room for its Columns.
+	piece   chunk.Chunk
+	columns []arrow.ArrayData
 }
 
 // another binds one more instance. With optional set it gives nil if the tenant has none to spare.

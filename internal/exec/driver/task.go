@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/wasmudf/wasmudf/internal/exec/chunk"
 	"github.com/wasmudf/wasmudf/internal/exec/transfer"
 	"github.com/wasmudf/wasmudf/internal/fault"
@@ -19,7 +21,12 @@ type task struct {
 	// ctx ends when no more output is wanted.
 	ctx     context.Context
 	cursors [dataStreams]cursor
-	output  chunk.Yield
+	// output gets all but the first unwanted rows that the task gives, and given counts them all.
+	output          chunk.Yield
+	given, unwanted int
+	// results is what accept lends, and columns is the room for its Columns.
+	results chunk.Chunk
+	columns []arrow.ArrayData
 	// waiter is the instance while the guest runs, and nil when there is no one to charge for a wait.
 	waiter chunk.Waiter
 	batch  transfer.Batch
@@ -27,7 +34,7 @@ type task struct {
 	group, seen uint64
 	// sent is the bytes emitted, and batches how many allowances of them the guest has had.
 	sent, batches int64
-	// stopped is why proceed failed.
+	// stopped is why Proceed failed.
 	stopped error
 	// banked is the allowances of time that the group at hand has earned.
 	banked int
@@ -35,13 +42,22 @@ type task struct {
 
 // newTask leaves the cursors and the output to its caller. It takes the place of the session's last task.
 func (s *session) newTask(ctx context.Context, c *Call) *task {
-	s.task = task{offer: offer{session: s}, call: c, ctx: ctx, batch: s.task.batch}
-	return &s.task
+	t := &s.task
+	var kept contract
+	if t.call == c && t.contract.restart != nil {
+		kept = t.contract
+	}
+	*t = task{offer: offer{session: s}, call: c, contract: kept, ctx: ctx, batch: t.batch, columns: t.columns}
+	return t
 }
 
 // execute runs the guest until it returns or guestCtx ends.
 func (t *task) execute(guestCtx context.Context) error {
-	t.contract = newContract(t)
+	if t.contract.restart != nil {
+		t.contract.restart()
+	} else {
+		t.contract = newContract(t)
+	}
 	defer t.release()
 	s := t.session
 	s.bound, t.waiter = false, s.instance
@@ -66,6 +82,20 @@ func (t *task) execute(guestCtx context.Context) error {
 		}
 	}
 	return t.locate(err)
+}
+
+// give takes a chunk for the task's output.
+func (t *task) give(c *chunk.Chunk) error {
+	skip := t.unwanted - t.given
+	t.given += c.Rows
+	if skip <= 0 {
+		return t.output(c)
+	}
+	defer c.Release()
+	if skip >= c.Rows {
+		return nil
+	}
+	return t.output(c.Slice(skip, c.Rows))
 }
 
 func (t *task) finish() error {
@@ -104,7 +134,7 @@ func (t *task) Emit(at uint32) (uint32, error) {
 
 func (t *task) emit(at uint32) error {
 	c := t.call
-	e, err := transfer.ReadEmit(c.env.Allocator, t.session.instance.Memory(), at, c.emits.Type, c.Request.MemoryLimit, t.proceed)
+	e, err := transfer.ReadEmit(c.env.Allocator, t.session.instance.Memory(), at, c.emits.Type, c.Request.MemoryLimit, t)
 	if t.stopped != nil {
 		return t.stopped
 	}
@@ -127,8 +157,8 @@ func (t *task) emit(at uint32) error {
 	return t.contract.emitted(e)
 }
 
-// proceed keeps the cause of a stop in the middle of an emit, which is no fault in what was emitted.
-func (t *task) proceed() error {
+// Proceed implements transfer.Caller. It keeps the cause of a stop in the middle of an emit, which is no fault in what was emitted.
+func (t *task) Proceed() error {
 	t.stopped = t.session.instance.Check()
 	return t.stopped
 }

@@ -11,20 +11,19 @@ import (
 )
 
 // Block is something that a guest reads with next and read.
-type Block interface{ lay(w *writer) }
+type Block interface {
+	// lay returns where the block ends. The writer is a copy, as a pointer would take it to the heap.
+	lay(w writer) int
+}
 
 // Size is the bytes that a block takes.
 func Size(b Block) int {
-	var w writer
-	b.lay(&w)
+	w := writer{at: b.lay(writer{})}
 	return w.align(wire.Alignment)
 }
 
 // Write lays a block out at an aligned address, where memory has Size(b) bytes for it.
-func Write(b Block, memory []byte, at uint32) {
-	w := writer{memory: memory, at: int(at)}
-	b.lay(&w)
-}
+func Write(b Block, memory []byte, at uint32) { b.lay(writer{memory: memory, at: int(at)}) }
 
 // writer lays out a block. Without memory it only measures, so the two cannot disagree.
 type writer struct {
@@ -146,7 +145,7 @@ type Request struct {
 	LocalZone, SessionZone string
 }
 
-func (r *Request) lay(w *writer) {
+func (r *Request) lay(w writer) int {
 	at := w.sized(wire.RequestSize)
 	w.put32(at+wire.RequestFunction, r.Function)
 	if r.FailFast {
@@ -168,6 +167,7 @@ func (r *Request) lay(w *writer) {
 	w.put64(at+wire.RequestWatermark, r.Watermark)
 	w.putBytes(at+wire.RequestLocalZone, r.LocalZone)
 	w.putBytes(at+wire.RequestSessionZone, r.SessionZone)
+	return w.at
 }
 
 // Batch is a Batch of the ABI. Its arrays have been through Scrub.
@@ -181,12 +181,12 @@ type Batch struct {
 	Keys         []arrow.ArrayData
 }
 
-func (b *Batch) lay(w *writer) {
+func (b *Batch) lay(w writer) int {
 	at := w.sized(wire.BatchSize)
 	w.put32(at+wire.BatchRows, w.columns(b.Columns, b.Rows))
 	if len(b.Ends) == 0 {
 		w.put64(at+wire.BatchFirstRow, b.FirstRow)
-		return
+		return w.at
 	}
 	if b.Open {
 		w.put32(at+wire.BatchFlags, wire.BatchFlagUnfinished)
@@ -198,4 +198,5 @@ func (b *Batch) lay(w *writer) {
 	if len(b.Keys) > 0 {
 		w.put32(at+wire.BatchKeys, w.columns(b.Keys, len(b.Ends)))
 	}
+	return w.at
 }

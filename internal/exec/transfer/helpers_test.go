@@ -30,11 +30,11 @@ type emit struct {
 	extras bool
 }
 
-func (e emit) lay(w *writer) {
+func (e emit) lay(w writer) int {
 	at := w.sized(wire.EmitSize)
 	w.put32(at+wire.EmitRows, w.array(e.rows, 0, e.rows.Len()))
 	if !e.extras {
-		return
+		return w.at
 	}
 	w.put32(at+wire.EmitParents, w.words(make([]uint32, e.rows.Len())))
 	text := uint32(w.text("bad"))
@@ -46,14 +46,16 @@ func (e emit) lay(w *writer) {
 	}
 	w.put32(at+wire.EmitErrorCount, len(rowErrors)/3)
 	w.put32(at+wire.EmitErrors, w.words(rowErrors))
+	return w.at
 }
 
 // reply is a BindReply with a result field.
 type reply arrow.Field
 
-func (r reply) lay(w *writer) {
+func (r reply) lay(w writer) int {
 	at := w.sized(wire.ReplySize)
 	w.put32(at+wire.ReplyResult, w.schema(arrow.Field(r)))
+	return w.at
 }
 
 // plainArray draws up to 20 rows of a plain type, which the seed alone decides.

@@ -14,18 +14,24 @@ const (
 	longCheck = 4 << 20
 )
 
+// Caller is the task for which an emit is read.
+type Caller interface {
+	// Proceed returns an error if the guest is to stop.
+	Proceed() error
+}
+
 // pacer keeps the work on a large emit from putting off the guest's stop.
 type pacer struct {
-	proceed func() error // may be nil
-	done    int
+	caller Caller // may be nil
+	done   int
 }
 
 func (p *pacer) did(bytes int) error {
-	if p.done += bytes; p.done < piece || p.proceed == nil {
+	if p.done += bytes; p.done < piece || p.caller == nil {
 		return nil
 	}
 	p.done = 0
-	return p.proceed()
+	return p.caller.Proceed()
 }
 
 // copy also lets the garbage collector in. Go can't preempt a single long copy, and every goroutine
@@ -44,7 +50,7 @@ func (p *pacer) copy(out, in []byte) error {
 // aside runs check on rows of that size. A long check gets a goroutine, which a stop leaves to
 // finish alone: it reads only the host's copy.
 func (p *pacer) aside(size int64, rows arrow.ArrayData, check func(arrow.ArrayData) error) error {
-	if size < longCheck || p.proceed == nil {
+	if size < longCheck || p.caller == nil {
 		return check(rows)
 	}
 	verdict := make(chan error, 1)
@@ -67,7 +73,7 @@ func (p *pacer) aside(size int64, rows arrow.ArrayData, check func(arrow.ArrayDa
 		case err := <-verdict:
 			return err
 		case <-poll.C:
-			if err := p.proceed(); err != nil {
+			if err := p.caller.Proceed(); err != nil {
 				return err
 			}
 		}

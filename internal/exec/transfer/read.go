@@ -107,11 +107,11 @@ type RowError struct {
 // ReadEmit copies the Emit at an address, whose rows are of a plain type, and validates the copy.
 // Rows may be null at the top whatever their field says; nested fields are held to their types.
 // An invalid value gives a *fault.Error with its row, and an Emission with only Parents.
-// During long work it calls proceed, and fails if that does.
-func ReadEmit(mem memory.Allocator, guest []byte, at uint32, t arrow.DataType, budget int64, proceed func() error) (_ Emission, err error) {
+// During long work it asks the caller whether to proceed.
+func ReadEmit(mem memory.Allocator, guest []byte, at uint32, t arrow.DataType, budget int64, caller Caller) (_ Emission, err error) {
 	defer arrays.Recover(&err)
 	defer func() { err = brief(err) }()
-	r := reader{memory: guest, mem: mem, budget: budget, pacer: pacer{proceed: proceed}}
+	r := reader{memory: guest, mem: mem, budget: budget, pacer: pacer{caller: caller}}
 	var emit [wire.EmitSize]byte
 	if err := r.sized("Emit", at, emit[:]); err != nil {
 		return Emission{}, err
