@@ -5,10 +5,8 @@ import (
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/wasmudf/wasmudf/abi"
-	"github.com/wasmudf/wasmudf/internal/column/arrays"
 	"github.com/wasmudf/wasmudf/internal/exec/chunk"
 	"github.com/wasmudf/wasmudf/runtime"
 )
@@ -17,6 +15,8 @@ import (
 type Bound struct {
 	binding
 	result result
+	// evaluations has those that are not in use.
+	evaluations sync.Pool
 }
 
 // Bind binds a plan of one scalar call, in which others may nest, to batches of a schema. Of the
@@ -31,6 +31,9 @@ func Bind(ctx context.Context, plan Plan, schema *arrow.Schema) (*Bound, error) 
 	if err != nil {
 		return nil, err
 	}
+	b.evaluations.New = func() any {
+		return newEvaluation(b.planner.input, b.Field().Type, b.result.slots[0], func(s chunk.Stream) chunk.Stream { return s })
+	}
 	return b, nil
 }
 
@@ -40,7 +43,9 @@ func (b *Bound) Field() arrow.Field { return b.result.fields[0] }
 // Eval evaluates the call for each row of a batch, on the calling goroutine. The caller releases
 // the result. A failure leaves the Bound fit for the next batch.
 func (b *Bound) Eval(ctx context.Context, batch arrow.RecordBatch) (arrow.Array, error) {
-	return b.collect(ctx, b.planner.input, batch, b.Field().Type, b.result.slots[0], func(s chunk.Stream) chunk.Stream { return s })
+	e := b.evaluations.Get().(*evaluation)
+	defer b.evaluations.Put(e)
+	return b.run(ctx, e, batch)
 }
 
 // Close waits for the evaluations under way, and gives the instances back.
@@ -86,35 +91,16 @@ func (b *binding) bind(ctx context.Context, entry string, evalType abi.EvalType,
 func (b *binding) collect(
 	ctx context.Context, f *flow, batch arrow.RecordBatch, t arrow.DataType, slot int, last func(chunk.Stream) chunk.Stream,
 ) (arrow.Array, error) {
+	return b.run(ctx, newEvaluation(f, t, slot, last), batch)
+}
+
+func (b *binding) run(ctx context.Context, e *evaluation, batch arrow.RecordBatch) (arrow.Array, error) {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
 	if b.closed {
 		return nil, usage("the bound call is closed")
 	}
-	rows, err := f.wrap(batch, 0)
-	if err != nil {
-		return nil, err
-	}
-	var pieces []arrow.ArrayData
-	defer func() { arrays.Release(pieces...) }()
-	source := func(_ context.Context, yield chunk.Yield) error { return yield(rows) }
-	err = last(f.over(source))(ctx, func(c *chunk.Chunk) error {
-		pieces = append(pieces, arrays.Slice(c.Columns[slot], 0, c.Rows))
-		c.Release()
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	if len(pieces) == 1 {
-		return array.MakeFromData(pieces[0]), nil
-	}
-	joined, err := arrays.Concat(b.planner.Allocator, t, pieces)
-	if err != nil {
-		return nil, err
-	}
-	defer joined.Release()
-	return array.MakeFromData(joined), nil
+	return e.of(ctx, batch)
 }
 
 func (b *binding) close() error {
