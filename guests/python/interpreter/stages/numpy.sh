@@ -21,12 +21,46 @@ edit _core/src/umath/ufunc_object.c 's/(typenum = NPY_U?INT)P;/\164;/'
 edit _core/src/umath/ufunc_object.c 's/(ITEMSIZE\(arr\) < sizeof\(npy_int)p/\164/'
 edit _core/src/umath/ufunc_object.c 's/( descr = PyArray_DescrFromType\(NPY_INT)P/\164/'
 edit _core/src/umath/ufunc_object.c 's/(\(out_op\[i\]\) != )NPY_LONG\b/\1NPY_INT64/'
-edit _core/_type_aliases.py 's/(: "u?int)p"/\164"/'
-edit random/mtrand.pyx 's/np\.dtype\("long"\)/np.dtype("int64")/'
-edit random/mtrand.pyx 's/(result_type\(x, |astype\(|found = .*dtype=)np\.long/\1np.int64/'
+edit _core/_type_aliases.py 's/# Default integer:/"intp": "int64", "uintp": "uint64", "long": "int64", "ulong": "uint64",/'
+
+# So would arithmetic on indices and counts. They are widened as they leave C, and narrowed as they enter it.
 cp "$recipe/numpy/indices.h" numpy/$arrays
-edit $arrays/ctors.c 's/^#include "ctors.h"/&\n#include "indices.h"/'
+for file in compiled_base ctors methods multiarraymodule; do
+  edit $arrays/$file.c 's/^#include "ctors.h"/&\n#include "indices.h"/'
+done
 edit $arrays/ctors.c 's/!PyArray_CanCastArrayTo\(arr, newtype, casting\)/& \&\& !narrows_to_indices(arr, newtype)/'
+for function in ArgSort ArgPartition SearchSorted Nonzero; do
+  edit $arrays/methods.c "s/PyArray_$function\(self[^)]*\)/widened(&)/"
+done
+edit $arrays/methods.c 's/ret = _PyArray_ArgM(ax|in)WithKeepdims.*/& if (!out) ret = widened(ret);/'
+edit $arrays/calculation.c 's/NPY_ARRAY_WRITEBACKIFCOPY/& | (PyArray_TYPE(out) == NPY_INT64 ? NPY_ARRAY_FORCECAST : 0)/'
+edit $arrays/multiarraymodule.c 's/PyArray_Nonzero\(arr\)/widened(&)/'
+edit $arrays/multiarraymodule.c 's/PyArray_LexSort\(obj, axis\)/widened(&)/'
+for result in '\(PyObject \*\)ans' 'PyArray_Return\(ret\)' ret_tuple; do # bincount, ravel_multi_index, unravel_index
+  edit $arrays/compiled_base.c "s/return ($result);/return widened(\1);/"
+done
+
+# The lengths of strings, and places in them.
+edit $arrays/dtypemeta.c 's/NPY_DEFAULT_INT/NPY_INT64/'
+for file in string stringdtype; do
+  edit _core/src/umath/${file}_ufuncs.cpp 's/NPY_DEFAULT_INT/NPY_INT64/'
+  edit _core/src/umath/${file}_ufuncs.cpp 's/\(npy_intp \*\)out\b/(npy_int64 *)out/'
+done
+edit _core/src/umath/stringdtype_ufuncs.cpp 's/FromType\(NPY_INTP\)/FromType(NPY_INT64)/'
+edit _core/src/umath/stringdtype_ufuncs.cpp 's/PyArray_IntpDType/PyArray_Int64DType/'
+
+# The old generator draws C's longs.
+edit _core/include/numpy/random/distributions.h 's/(RAND_INT_TYPE) long/\1 int64_t/'
+edit _core/include/numpy/random/distributions.h 's/\bLONG_MAX/INT64_MAX/'
+edit random/src/distributions/distributions.c 's/\bULONG_MAX/UINT64_MAX/'
+edit random/src/legacy/legacy-distributions.c 's/\blong\b/int64_t/g'
+edit random/_common.pyx 's/long LONG_MAX/long &/; s/\bLONG_MAX/LLONG_MAX/'
+for file in _common mtrand; do
+  edit random/$file.pyx "s/'l'/'int64'/g"
+done
+edit random/mtrand.pyx 's/(cdef |<|, )long(\*?>| \*| ni?\b)/\1int64_t\2/g'
+edit random/mtrand.pyx 's/(cdef |_in = \(<)np\.npy_intp( _in|\*>)/\1int64_t\2/'
+edit random/mtrand.pyx 's/(FROM_OTF\(n, np\.NPY_INT)P/\164/'
 
 # The old generator has its own build of the distributions, whose names would clash in one program.
 {

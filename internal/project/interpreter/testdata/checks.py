@@ -129,6 +129,81 @@ def check_numpy():
     same(np.random.RandomState(42).poisson(5, 3).tolist(), [5, 4, 4])
 
 
+def check_numpy_indices():
+    import numpy as np
+
+    same(int((np.bincount(np.zeros(10_000, int)) ** 3).sum()), 10**12)
+    x = np.array([3, 1, 3, 0])
+    table, masked = x.reshape(2, 2), np.ma.array(x, mask=[0, 0, 1, 0])
+    results = [
+        (np.bincount(x), [1, 1, 0, 2]),
+        (np.bincount(x[:0], minlength=1), [0]),
+        (np.histogram(x, 2)[0], [2, 2]),
+        (np.histogram(x, [0, 1, 9])[0], [1, 3]),
+        (x.argsort(kind="stable"), [3, 1, 0, 2]),
+        (masked.argsort(), [3, 1, 0, 2]),
+        (x.argpartition(0)[0], 3),
+        (np.lexsort([x]), [3, 1, 0, 2]),
+        (x.nonzero()[0], [0, 1, 2]),
+        (np.where(table)[1], [0, 1, 0]),
+        (np.argwhere(x == 1), [[1]]),
+        (np.searchsorted([1, 2], 2), 1),
+        (x.searchsorted([2], sorter=x.argsort()), [2]),
+        (np.digitize(x, [1, 2]), [2, 1, 2, 0]),
+        (x.argmin(), 3),
+        (table.argmax(axis=0), [0, 0]),
+        (table.argmin(axis=1, out=np.full(2, 2**40, np.intp)), [1, 1]),
+        (np.count_nonzero(table, axis=0), [2, 1]),
+        (masked.count(), 3),
+        (np.ravel_multi_index((1, 1), (2, 2)), 3),
+        (np.unravel_index(3, (2, 2))[0], 1),
+        (np.unravel_index(x, (2, 2))[1], [1, 1, 1, 0]),
+        (np.triu_indices(2)[1], [0, 1, 1]),
+        (x.astype(np.intp), [3, 1, 3, 0]),
+        *zip(np.unique(x, True, True, True)[1:], [[3, 1, 0], [2, 1, 2, 0], [1, 1, 2]], strict=True),
+    ]
+    for kind in "S", "U", "T":
+        words = np.array(["a\tba", "c"], kind)
+        a, tab = np.array("a", kind), np.array("\t", kind)
+        results += [
+            (np.strings.str_len(words), [4, 1]),
+            (np.strings.rfind(words, a), [3, -1]),
+            (np.strings.count(words, a), [2, 0]),
+            (np.strings.str_len(np.strings.expandtabs(words, 4)), [6, 1]),
+            (np.strings.str_len(np.strings.replace(words, a, words)), [10, 1]),
+            (np.strings.str_len(np.strings.partition(words, tab)[2]), [2, 0]),
+        ]
+    for i, (got, want) in enumerate(results):
+        same((i, got.dtype, got.tolist()), (i, np.int64, want))
+
+    same(np.bincount(x, x / 4).tolist(), [0, 0.25, 0, 1.5])
+    same((x[x > 1].tolist(), x[x.argsort()].tolist(), x.take(x.argmin())), ([3, 3], [0, 1, 3, 3], 0))
+    same((np.isin(x, [1, 2], kind="table").sum(), np.delete(x, [0]).size, np.pad(x, 1).size), (1, 3, 6))
+    same((x.astype(np.int32) * 2).dtype, np.int32)
+    raises(ValueError, x[:0].argmax)
+
+
+def check_numpy_draws():
+    import numpy as np
+
+    for name, args, want in [
+        ("binomial", (9, 0.5), [4, 7]),
+        ("binomial", ([9, 2**40], 0.5), [4, 549756546241]),
+        ("choice", (9,), [6, 3]),
+        ("geometric", (1e-11,), [46926805115, 301012118185]),
+        ("hypergeometric", (9, 9, 5), [3, 3]),
+        ("logseries", (0.9,), [9, 2]),
+        ("multinomial", (2**40, [0.5, 0.5]), [[549755290311, 549756337465], [549756239949, 549755387827]]),
+        ("negative_binomial", (9, 0.5), [11, 7]),
+        ("poisson", (1e10,), [9999964050, 10000069570]),
+        ("tomaxint", (), [3454522818714476249, 8768791796696926855]),
+        ("zipf", (1.1,), [523062, 5]),
+    ]:
+        got = getattr(np.random.RandomState(42), name)(*args, size=2)
+        same((name, got.dtype, got.tolist()), (name, np.int64, want))
+    same(np.random.default_rng(42).multinomial(9, [[1, 0], [0, 1]]).tolist(), [[9, 0], [0, 9]])
+
+
 def start():
     check_library()
     check_recursion()
@@ -136,6 +211,8 @@ def start():
     check_strftime()
     if "/wasmudf/numpy.zip" in sys.path:
         check_numpy()
+        check_numpy_indices()
+        check_numpy_draws()
 
 
 def manifest():
