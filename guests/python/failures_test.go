@@ -23,6 +23,8 @@ func TestAnExceptionIsItsRowsError(t *testing.T) {
 		"recur(0)", "RecursionError: maximum recursion depth exceeded (at failures.py:16), in recur, called from attempt at failures.py:28",
 		"wrap(KeyError(1))", "ValueError: wrapped (at failures.py:23), in wrap, called from attempt at failures.py:28; " +
 			"after KeyError: 1 (at failures.py:21), in wrap",
+		strings.Repeat("(", 190) + "1" + strings.Repeat(")", 190),
+		"MemoryError: Parser stack overflowed - Python source too complex to parse (at failures.py:28), in attempt",
 		"pick(0)", "a",
 	})
 	wantRows(t, "attempt", e.answers("attempt(v)", nullOnError, testkit.Batch(t, "v", texts(t, inputs...))), want...)

@@ -8,11 +8,11 @@ void out_of_memory(void) {
   __builtin_trap();
 }
 
+// The SDK tells a lack of memory by raising MemoryError, and may fail in other ways for that lack.
 static PyObject *describe(PyObject *error) {
-  if (PyErr_GivenExceptionMatches(error, PyExc_MemoryError)) out_of_memory();
   PyObject *text = PyObject_CallOneArg(sdk.describe, error);
   if (text && PyUnicode_AsUTF8(text)) return text;
-  if (PyErr_ExceptionMatches(PyExc_MemoryError)) out_of_memory();
+  if (PyErr_ExceptionMatches(PyExc_MemoryError) || PyErr_GivenExceptionMatches(error, PyExc_MemoryError)) out_of_memory();
   boot_panic(Py_TYPE(error)->tp_name);
 }
 

@@ -13,7 +13,7 @@ from types import ModuleType
 from . import _boot_native as native
 from . import _boot_zone, _manifest
 from ._boot_watch import Watch
-from ._errors import describe
+from ._errors import describe, is_out_of_memory
 
 
 class Guest:
@@ -34,9 +34,9 @@ class Guest:
         try:
             with watch:
                 self.load()
-        except MemoryError:
-            os._exit(1)  # The host then names its limit.
         except BaseException as error:  # noqa: BLE001
+            if is_out_of_memory(error):
+                os._exit(1)  # The host then names its limit.
             native.fail(describe(error))
         if watch.seen & native.ZONE:
             _boot_zone.before_bind = functools.partial(self._follow_zone, _boot_zone.current, watch.others)

@@ -8,6 +8,9 @@ USER_FOLDERS = ("/wasmudf/src/", "/wasmudf/site/")
 _MOST_CHARACTERS = 1000
 _MOST_CAUSES = 3
 
+# CPython's parser gives a MemoryError at a fixed depth, however much memory is free.
+_TOO_DEEP = "Parser stack overflowed - Python source too complex to parse"
+
 
 class RowError(Exception):
     """An error that a function expects. Its text is reported as it is, without a type or a traceback."""
@@ -21,10 +24,13 @@ def short_path(path: str) -> str:
     return path.split("/", 3)[3] if path.startswith(USER_FOLDERS) else path
 
 
+def is_out_of_memory(error: BaseException) -> bool:
+    return isinstance(error, MemoryError) and error.args != (_TOO_DEEP,)
+
+
 def describe(error: BaseException) -> str:
     """Gives one line, as the host shows line breaks as escapes."""
-    chain = _chain(error)
-    if any(isinstance(link, MemoryError) for link in chain):
+    if any(map(is_out_of_memory, _chain(error))):
         raise MemoryError
     if isinstance(error, (RowError, DeclarationError)):
         text = _text(error) or type(error).__name__
@@ -53,7 +59,7 @@ def _text(error: BaseException) -> str:
     try:
         return str(error)
     except Exception as failure:
-        if isinstance(failure, MemoryError):
+        if is_out_of_memory(failure):
             raise
         return "(its __str__ failed)"
 

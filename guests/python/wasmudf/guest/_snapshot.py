@@ -19,7 +19,7 @@ from typing import Any
 from . import _boot, _imports, _locales, _logging
 from . import _boot_native as native
 from ._boot_watch import Watch
-from ._errors import DeclarationError
+from ._errors import DeclarationError, is_out_of_memory
 
 Reply = dict[str, Any]
 
@@ -89,7 +89,7 @@ def _snapshot(modules: list[str], libraries: Sequence[str] = (), ahead: list[lis
 
 def _explain(error: BaseException) -> str:
     """Words the failure of an import, with only the user's part of the traceback."""
-    if isinstance(error, MemoryError):
+    if is_out_of_memory(error):
         os._exit(1)  # The host then names its limit.
     if isinstance(error, DeclarationError):
         return str(error)
