@@ -127,8 +127,9 @@ fn by_row(options: &Export, function: &Signature) -> Result<Glue> {
         );
         ("scalar", type_field(&returns.value), body)
     };
+    // The task has one batch, so asking for another would only cost a call of the host.
     let task = "
-        while let ::core::option::Option::Some((__batch, __first)) = __call.next_batch() {
+        if let ::core::option::Option::Some((__batch, __first)) = __call.next_batch() {
             let (__readers, __len) = ($readers, __batch.rows().len());
             $body
         }";
