@@ -22,5 +22,9 @@ def test_python_guests(monkeypatch):
     run_page("python-guests.md", monkeypatch)["test_functions"]()
 
 
+def test_polars(monkeypatch):
+    run_page("polars.md", monkeypatch)
+
+
 def test_spark(monkeypatch, spark):
     run_page("spark.md", monkeypatch, spark=spark)

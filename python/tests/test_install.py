@@ -13,6 +13,11 @@ import sys, importlib.resources, pyarrow as pa, wasmudf
 assert wasmudf.__file__.startswith(sys.prefix) and (importlib.resources.files(wasmudf) / "py.typed").is_file()
 print(wasmudf.load(sys.argv[1]).run(pa.table({"a": [12]}), "gcd(a, 18)").read_all()["gcd"][0])
 """
+POLARS = """
+import sys, polars as pl, wasmudf
+m = wasmudf.polars.load(sys.argv[1])
+print(pl.DataFrame({"k": [1, 1], "v": [2, 3]}).group_by("k").agg(m.total("v")).rows())
+"""
 GUEST = """
 from wasmudf.guest import export
 
@@ -36,6 +41,8 @@ def test_install(way, conformance_wasm, tmp_path, request):
     run(sys.executable, "-m", "pip", "--python", python, "install", source)
     bare = {"PATH": "", "TMPDIR": str(tmp_path), "HOME": "/dev/null"}
     assert run(python, "-c", CHECK, conformance_wasm, env=bare) == "6\n"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", "polars>=2.2")
+    assert run(python, "-c", POLARS, conformance_wasm, env=bare) == "[(1, 5)]\n"
 
     if way == "wheel":
         request.getfixturevalue("interpreter")

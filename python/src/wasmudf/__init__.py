@@ -33,11 +33,12 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from . import polars as polars
     from . import spark as spark
 else:
 
     def __getattr__(name: str) -> object:
-        # PySpark is optional, and slow to import.
-        if name == "spark":
-            return importlib.import_module("wasmudf.spark")
+        # The engines are optional, and slow to import.
+        if name in ("polars", "spark"):
+            return importlib.import_module(f"wasmudf.{name}")
         raise AttributeError(f"module 'wasmudf' has no attribute {name!r}")

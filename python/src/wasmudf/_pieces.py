@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ._host import Pieces
 
-_PIECE_ROWS = 1 << 16
+PIECE_ROWS = 1 << 16
 _NO_CONVERSION = (pa.ArrowException, TypeError, OverflowError, UnicodeError)
 
 
@@ -94,7 +94,7 @@ def _slices(data: Batches) -> Iterator[pa.RecordBatch]:
     # Each slice of a view would carry all of its data.
     whole = any(_has_views(field.type) for field in data.schema)
     for batch in data.batches:
-        step = max(batch.num_rows, 1) if whole else _PIECE_ROWS
+        step = max(batch.num_rows, 1) if whole else PIECE_ROWS
         for start in range(0, batch.num_rows, step):
             yield batch.slice(start, step)
 

@@ -13,7 +13,7 @@ from ._host import INPUT, Host
 from ._options import Settings, without
 from ._snapshot import Snapshot
 
-_MOST_IDLE = 8
+MOST_IDLE = 8
 
 
 class Pool:
@@ -51,7 +51,7 @@ class Pool:
 
     def give_back(self, host: Host) -> None:
         """Closing a host is how an unfinished run is stopped."""
-        if host.idle and not self._closed and len(self._idle) < _MOST_IDLE:
+        if host.idle and not self._closed and len(self._idle) < MOST_IDLE:
             self._idle.append(host)
         else:
             host.close()

@@ -11,10 +11,10 @@ from pyspark.sql import Column
 from pyspark.sql import functions as f
 from pyspark.sql import types as t
 
+from .._calls import fit, literal, pop_on_error
 from .._errors import UsageError
 from .._function import Function
 from .._parcel import Parcel
-from ._calls import fit, left_for_keywords, literal
 from ._convert import convert
 from ._evaluator import Evaluator
 from ._types import to_arrow, to_spark
@@ -33,8 +33,7 @@ def column(
     if not gives_values(function) or function.result is None:
         raise UsageError(f"{function.name} ({function.eval_type}) cannot be a column; use apply")
     keywords = dict(keywords)
-    # A parameter of this name comes first, and leaves it to the option once it is given by position.
-    on_error = None if "on_error" in left_for_keywords(function, len(args)) else keywords.pop("on_error", None)
+    on_error = pop_on_error(function, len(args), keywords)
     function, given = fit(function, args, keywords)
     count = len(function.arguments)
     columns = [_named(arg) if isinstance(arg, str) else f.lit(arg) for arg in given[:count]]

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import pyarrow as pa
 
+from .._calls import fit, literal
 from .._errors import UsageError
 from .._function import Function
 from .._host import INPUT
@@ -14,7 +15,7 @@ from .._options import Settings
 from .._parcel import Parcel
 from .._pieces import Batches
 from .._run import Run
-from ._calls import Call, Name, fit, literal
+from ._calls import Call, Name
 from ._convert import ANY, conform, convert, offered
 from ._zones import SessionZone
 

@@ -8,6 +8,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as f
 from pyspark.sql import types as t
 
+from .._calls import Number
 from .._errors import UsageError
 from .._host import INITIAL, INPUT, RIGHT
 from .._options import Settings
@@ -15,7 +16,7 @@ from .._parcel import Parcel
 from .._pieces import Batches
 from .._pool import Pool
 from .._run import Plan, plan
-from ._calls import Call, Name, Number, parse
+from ._calls import Call, Name, parse
 from ._columns import column
 from ._convert import ANY, needs_zone
 from ._inputs import Feed, Input, Offer, Source, supply

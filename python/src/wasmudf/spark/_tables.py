@@ -16,8 +16,8 @@ from pyspark.sql import functions as f
 from pyspark.sql import types as t
 from pyspark.sql.udtf import AnalyzeArgument, AnalyzeResult
 
+from .._calls import parameters
 from .._errors import UsageError
-from ._calls import parameters
 from ._columns import as_udf, as_udtf
 from ._convert import conform
 from ._evaluator import Evaluator
