@@ -21,6 +21,7 @@ func (j job) eval(ctx context.Context, plan handlers.Plan) (sample, error) {
 	if err != nil {
 		return sample{}, err
 	}
+	plan.Allocator = handlers.RecyclingAllocator()
 	bound, err := handlers.Bind(ctx, plan, batch.Schema())
 	if err != nil {
 		return sample{}, err
