@@ -67,6 +67,9 @@ type Runtime struct {
 	tenants map[string]*Tenant // nil once closed
 }
 
+// UserCacheDir is the Config.CacheDir that the wasmudf command uses: WASMUDF_CACHE, or a folder in the user's cache, or "".
+func UserCacheDir() string { return cache.UserDir() }
+
 // New starts a runtime.
 func New(config Config) (*Runtime, error) {
 	if err := cmp.Or(notNegative("Config.Concurrency", config.Concurrency), notNegative("Config.IdleTimeout", config.IdleTimeout)); err != nil {

@@ -72,7 +72,7 @@ func (s Sandbox) load(ctx context.Context, name string, log io.Writer, get func(
 		return nil, err
 	}
 	if s.FS == nil {
-		if s.FS, err = s.Files.Mount(); err != nil {
+		if s.FS, err = runtime.Mount(s.Files); err != nil {
 			return nil, err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"path"
 
 	"github.com/wasmudf/wasmudf/internal/job"
+	"github.com/wasmudf/wasmudf/runtime"
 )
 
 // A module's hosts share its side files as a tar archive, in a file without a name that the client keeps open.
@@ -20,7 +21,7 @@ func (r *request) sideFiles(granted job.SideFiles, snapshot *os.File) (fs.FS, er
 	if len(granted) == 0 {
 		return newReplay(snapshot)
 	}
-	files, err := granted.Mount()
+	files, err := runtime.Mount(granted)
 	if err != nil {
 		return nil, r.badOption("files", err)
 	}

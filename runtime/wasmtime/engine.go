@@ -27,21 +27,34 @@ import (
 // Engine selects wasmtime in a [runtime.Config].
 func Engine() runtime.Engine { return choice }
 
-var choice = engine.Choose("wasmtime", open)
+// EngineWithoutSignals selects a wasmtime that checks each of a guest's addresses, and so is somewhat slower. It is for a host in
+// a process that may replace its handlers of signals, as Python's faulthandler does. With [Engine], a bad address would then end the process.
+func EngineWithoutSignals() runtime.Engine { return withoutSignals }
 
-func init() { child.Serve(choice) }
+var (
+	choice         = engine.Choose(name, func() (engine.Engine, error) { return open(name, true) })
+	withoutSignals = engine.Choose(checkedName, func() (engine.Engine, error) { return open(checkedName, false) })
+)
+
+const name, checkedName = "wasmtime", "wasmtime without signals"
+
+func init() {
+	child.Serve(choice)
+	child.Serve(withoutSignals)
+}
 
 const codeFile = "module.cwasm"
 
 type compiler struct {
-	c *C.shim_engine
+	c    *C.shim_engine
+	name string
 	// small is set if memories reserve only their limits, and so the code checks bounds.
 	small bool
 }
 
-func open() (engine.Engine, error) {
+func open(name string, signals bool) (engine.Engine, error) {
 	small := C.shim_addresses_are_short()
-	e := compiler{C.shim_engine_new(small), bool(small)}
+	e := compiler{C.shim_engine_new(small, C.bool(signals)), name, bool(small)}
 	for i, f := range wasm.Imports {
 		err := takeError(C.shim_engine_define(e.c, cString(f.Module), cString(f.Name), cString(f.Params), cString(f.Results), C.uint16_t(i)))
 		if err != nil {
@@ -55,7 +68,7 @@ func open() (engine.Engine, error) {
 // ID has the features that Cranelift looks for. wasmtime checks saved code against them too.
 func (e compiler) ID() engine.ID {
 	x, arm := &cpu.X86, &cpu.ARM64
-	id := engine.NewID("wasmtime", "github.com/bytecodealliance/wasmtime-go/v48", map[string]bool{
+	id := engine.NewID(e.name, "github.com/bytecodealliance/wasmtime-go/v48", map[string]bool{
 		"sse3": x.HasSSE3, "ssse3": x.HasSSSE3, "sse4.1": x.HasSSE41, "sse4.2": x.HasSSE42, "cx16": x.HasCX16,
 		"popcnt": x.HasPOPCNT, "bmi1": x.HasBMI1, "bmi2": x.HasBMI2, "fma": x.HasFMA, "avx": x.HasAVX, "avx2": x.HasAVX2,
 		"avx512f": x.HasAVX512F, "avx512dq": x.HasAVX512DQ, "avx512vl": x.HasAVX512VL,

@@ -125,7 +125,7 @@ static wasm_trap_t *call_host(void *env, wasmtime_caller_t *caller, wasmtime_val
   return NULL;
 }
 
-shim_engine *shim_engine_new(bool small_memories) {
+shim_engine *shim_engine_new(bool small_memories, bool signals) {
   shim_engine *e = allocate(sizeof *e);
   e->guest_stack = thread_stack() / 2;
   if (e->guest_stack > MAX_GUEST_STACK) e->guest_stack = MAX_GUEST_STACK;
@@ -136,6 +136,7 @@ shim_engine *shim_engine_new(bool small_memories) {
 #ifndef _WIN32 // which requires it
   wasmtime_config_native_unwind_info_set(config, false);
 #endif
+  wasmtime_config_signals_based_traps_set(config, signals);
   if (small_memories) shim_use_small_memories(config);
   // The parser refuses all of these already.
   wasmtime_config_wasm_exceptions_set(config, false);

@@ -46,7 +46,7 @@ bool shim_addresses_are_short(void);
 void shim_use_small_memories(struct wasm_config *config);
 void shim_set_memory_limit(size_t limit);
 
-shim_engine *shim_engine_new(bool small_memories);
+shim_engine *shim_engine_new(bool small_memories, bool signals);
 // params and results have a letter per value, as in wasm.Signature.
 char *shim_engine_define(shim_engine *engine, const char *module, const char *name,
                          const char *params, const char *results, uint16_t id);
