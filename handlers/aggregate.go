@@ -118,7 +118,7 @@ func (a *Aggregate) evaluate(
 			if err != nil || count == 0 {
 				return err
 			}
-			arranged, err := regroup.ByNumber(mem, joined, slices.Clone(groups), count)
+			arranged, err := regroup.ByNumber(mem, []*chunk.Chunk{joined}, slices.Clone(groups), count)
 			if err != nil {
 				return err
 			}

@@ -94,13 +94,12 @@ func (b *binding) collect(
 	return b.run(ctx, newEvaluation(f, t, slot, last), batch)
 }
 
-func (b *binding) run(ctx context.Context, e *evaluation, batch arrow.RecordBatch) (arrow.Array, error) {
-	b.mu.RLock()
-	defer b.mu.RUnlock()
-	if b.closed {
-		return nil, usage("the bound call is closed")
-	}
-	return e.of(ctx, batch)
+func (b *binding) run(ctx context.Context, e *evaluation, batch arrow.RecordBatch) (results arrow.Array, err error) {
+	err = b.whileOpen(func() error {
+		results, err = e.of(ctx, batch)
+		return err
+	})
+	return results, err
 }
 
 func (b *binding) close() error {
@@ -111,4 +110,25 @@ func (b *binding) close() error {
 		b.planner.close()
 	}
 	return nil
+}
+
+// whileOpen does some work, for which close waits.
+func (b *binding) whileOpen(work func() error) error {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	if b.closed {
+		return usage("the bound call is closed")
+	}
+	return work()
+}
+
+// flowThrough gives yield what a flow makes of a batch.
+func (b *binding) flowThrough(ctx context.Context, f *flow, batch arrow.RecordBatch, yield chunk.Yield) error {
+	return b.whileOpen(func() error {
+		rows, err := f.wrap(batch, 0)
+		if err != nil {
+			return err
+		}
+		return f.over(func(_ context.Context, yield chunk.Yield) error { return yield(rows) })(ctx, yield)
+	})
 }

@@ -182,19 +182,23 @@ func (f *flow) setResultsAside() regroup.Stage {
 // inline gives a mergeable call's stages for the caller's goroutine. They take groups of any size. With
 // failing set, an error in any of them is treated as the call asks.
 func (c *call) inline(failing bool) regroup.Merger {
-	p, args := c.planner, c.Slots[wire.StreamInput]
+	args := c.Slots[wire.StreamInput]
 	stage := func(number wire.Phase, slots []int) regroup.Stage {
-		view := c.InPhase(driver.Phase{Number: number, Slots: slots, Last: failing || number == wire.PhaseFinish, Inline: true})
-		return func(groups chunk.Stream) chunk.Stream {
-			groups = groups.LimitGroups(p.env.Limits)
-			if view.TakesWholeGroups() {
-				groups = regroup.Whole(groups, p.Allocator, view.GroupCap(wire.StreamInput))
-			}
-			return view.Stage(groups)
-		}
+		return c.inBatches(c.InPhase(driver.Phase{Number: number, Slots: slots, Last: failing || number == wire.PhaseFinish, Inline: true}))
 	}
 	partials := series(0, 2)
 	return regroup.Merger{
 		Columns: args, Add: stage(wire.PhaseAdd, args), Merge: stage(wire.PhaseMerge, partials), Finish: stage(wire.PhaseFinish, partials),
+	}
+}
+
+// inBatches gives the stage of the call, or of one of its phases, for groups of any size.
+func (c *call) inBatches(view *driver.Call) regroup.Stage {
+	return func(groups chunk.Stream) chunk.Stream {
+		groups = groups.LimitGroups(c.planner.env.Limits)
+		if view.TakesWholeGroups() {
+			groups = regroup.Whole(groups, c.planner.Allocator, view.GroupCap(wire.StreamInput))
+		}
+		return view.Stage(groups)
 	}
 }

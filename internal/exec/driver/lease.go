@@ -89,9 +89,9 @@ func (env *Env) Offer() {
 			}
 		case !env.started:
 			env.vacate()
-		default:
-			close(*env.shortage.Swap(new(make(chan struct{}))))
+			return
 		}
+		close(*env.shortage.Swap(new(make(chan struct{}))))
 	})
 }
 

@@ -19,10 +19,10 @@ import (
 // Unless the call is inline or in the merge phase, the stream can be used once.
 func (c *Call) Stage(in chunk.Stream) chunk.Stream {
 	switch {
+	case c.phase.Inline, c.env.Inline && c.Traits.Grouped:
+		return c.eachClosedChunk(in)
 	case c.phase.Number == wire.PhaseAddByNumber:
 		return c.eachBlock(in)
-	case c.phase.Inline:
-		return c.eachClosedChunk(in)
 	case c.Traits.WholeStream:
 		return c.wholeStream(in)
 	case c.Traits.Grouped:

@@ -164,8 +164,8 @@ func newTile(mem memory.Allocator, pieces []*chunk.Chunk, numbers []uint32, keys
 }
 
 // ByNumber copies rows into a chunk with so many groups, in which numbers has each row's. It overwrites those.
-func ByNumber(mem memory.Allocator, rows *chunk.Chunk, numbers []uint32, groups int) (*chunk.Chunk, error) {
-	t, err := newTile(mem, []*chunk.Chunk{rows}, numbers, groups)
+func ByNumber(mem memory.Allocator, pieces []*chunk.Chunk, numbers []uint32, groups int) (*chunk.Chunk, error) {
+	t, err := newTile(mem, pieces, numbers, groups)
 	if err == nil {
 		t.rows.SetBounds(t.starts)
 	}

@@ -1,0 +1,231 @@
+package handlers
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/internal/column/arrays"
+	"github.com/wasmudf/wasmudf/internal/column/keyorder"
+	"github.com/wasmudf/wasmudf/internal/exec/accumulate"
+	"github.com/wasmudf/wasmudf/internal/exec/chunk"
+	"github.com/wasmudf/wasmudf/internal/exec/driver"
+	"github.com/wasmudf/wasmudf/internal/exec/regroup"
+	"github.com/wasmudf/wasmudf/internal/fault"
+	"github.com/wasmudf/wasmudf/internal/wire"
+	"github.com/wasmudf/wasmudf/runtime"
+)
+
+// Group stands for one group of an [Accumulator]. It has 12 bytes and no pointers, so an engine may keep it in memory of its own,
+// and move it. The zero value has no rows.
+type Group = accumulate.Ref
+
+// Accumulator is an aggregate or a grouped map, bound once for an engine that has a little state for each group, and calls
+// back to update, combine and finalize it. It holds the partial results of a mergeable aggregate, and the rows of any other
+// function, within the tenant's Limits.HostMemory.
+//
+// It is safe for concurrent use, if no group is changed while it is in another use. Rows are evaluated in bulk, so an
+// error may come from a later call than the one that brought its row. It then spoils all groups that have shared a call with that row's.
+type Accumulator struct {
+	binding
+	call  *call
+	store accumulate.Store
+	field arrow.Field
+	// finish evaluates groups of what the store holds.
+	finish func(context.Context, []*Group) (arrow.Array, error)
+}
+
+var accumulated = []abi.EvalType{abi.MergeableAgg, abi.GroupedAgg, abi.GroupedAggIter, abi.GroupedMap, abi.GroupedMapIter}
+
+// BindAccumulator is [Bind] for one call of an aggregate or a grouped map. For a map, Plan.GroupBy names the columns of its key,
+// which must be the same in all rows of a group.
+func BindAccumulator(ctx context.Context, plan Plan, schema *arrow.Schema) (*Accumulator, error) {
+	if len(plan.Calls) == 0 || plan.Calls[0].Func == nil || len(plan.OrderBy) > 0 || plan.Frame != nil || plan.Step != 0 {
+		return nil, usage("BindAccumulator takes one call, and no order, frame or step")
+	}
+	spec, a := plan.Calls[0].Func.Spec(), &Accumulator{}
+	if !slices.Contains(accumulated, spec.EvalType) {
+		return nil, usage("BindAccumulator takes aggregates and grouped maps, but %s is a %s function", spec.Name, spec.EvalType)
+	}
+	err := a.bind(ctx, "BindAccumulator", spec.EvalType, plan, schema, func(c *call) error {
+		p := c.planner
+		a.call, a.store.Mem, a.store.Account, a.store.Limits = c, p.Allocator, p.env.Tenant.HostMemory(), p.env.Limits
+		if len(p.GroupBy) != len(c.Spec.Key) {
+			return c.usage("its key has %s, but the plan names %d", fault.Count(len(c.Spec.Key), "column"), len(p.GroupBy))
+		}
+		if c.Traits.TakesRows {
+			return a.planMap(c, p.input)
+		}
+		return a.planAggregate(c, p.input)
+	})
+	if err != nil {
+		a.store.Close()
+		return nil, err
+	}
+	return a, nil
+}
+
+func (a *Accumulator) planAggregate(c *call, f *flow) (err error) {
+	p := c.planner
+	if _, _, err = f.aggregateInputs([]*call{c}); err != nil {
+		return err
+	}
+	args, last := c.Slots[wire.StreamInput], c.inBatches(c.Call)
+	err = a.keepRows(f, args)
+	if a.field = c.Result; c.Traits.Mergeable && err == nil {
+		stages := c.inline(true)
+		withoutErrors := func(stage regroup.Stage) regroup.Stage {
+			return func(s chunk.Stream) chunk.Stream { return stage(s.Edit(p.appendNoErrors)) }
+		}
+		a.store.Add, a.store.Merge, last = stages.Add, withoutErrors(stages.Merge), withoutErrors(stages.Finish)
+		if width := c.numberedWidth(); width > 0 {
+			slots := append(slices.Clip(args), len(f.fields))
+			byNumber := c.InPhase(driver.Phase{Number: wire.PhaseAddByNumber, Slots: slots, Last: true, Inline: true})
+			a.store.Add, a.store.Feed = byNumber.Stage, byNumber.OnSpare
+			a.store.MostNumbered = min(numberedBytes, p.env.Limits.Bytes) / width
+		}
+		a.store.Empty.Release()
+		a.store.Empty.Columns = make([]arrow.ArrayData, 1)
+		a.store.Empty.Columns[0], err = arrays.Gather(p.Allocator, c.Partial.Type, nil, nil)
+	}
+	a.finish = func(ctx context.Context, groups []*Group) (values arrow.Array, err error) {
+		err = a.store.Read(ctx, groups, math.MaxInt, func(s chunk.Stream) error {
+			joined, err := last(s).Results(0).Join(ctx, p.Allocator)
+			if joined == nil && err == nil {
+				values = array.MakeArrayOfNull(p.Allocator, a.field.Type, 0)
+			} else if err == nil {
+				values = array.MakeFromData(joined.Columns[0])
+			}
+			joined.Release()
+			return err
+		})
+		return values, err
+	}
+	return err
+}
+
+func (a *Accumulator) planMap(c *call, f *flow) (err error) {
+	p, key, fields := c.planner, regroup.Key{Names: c.planner.GroupBy, Input: f.name}, []arrow.Field(nil)
+	for i, name := range key.Names {
+		slot, err := f.column(name)
+		var field arrow.Field
+		if err == nil {
+			slot, field, err = f.convertDeclared(c, slot, c.Spec.Key[i], false)
+		}
+		if err != nil {
+			return c.Named(err)
+		}
+		if err := keyorder.Check(field.Type); err != nil {
+			return c.usage("%v", err)
+		}
+		key.By, fields = append(key.By, slot), append(fields, field)
+	}
+	if key.Report = key.By; fields != nil {
+		c.Request.Key = arrow.StructOf(fields...)
+	}
+	if c.Request.Input, err = f.rows(c, wire.StreamInput, c.Spec.Input); err == nil {
+		err = c.bind()
+	}
+	if err != nil {
+		return err
+	}
+	oneKey := func(groups *chunk.Chunk) error {
+		if groups.EndGroup() > 1 {
+			return c.Errorf(runtime.ErrInput, "the key must be the same in all rows of a group: group by its columns")
+		}
+		return nil
+	}
+	a.field = c.listField()
+	stage := c.inBatches(c.Call)
+	a.finish = func(ctx context.Context, groups []*Group) (arrow.Array, error) {
+		lists := newLists(c, len(groups))
+		defer lists.release()
+		// A guest does not say where a group's output ends, so each has a task.
+		err := a.store.Read(ctx, groups, 1, func(s chunk.Stream) error {
+			return s(ctx, func(group *chunk.Chunk) error {
+				defer group.Release()
+				rows := chunk.Stream(func(_ context.Context, yield chunk.Yield) error { return yield(group.Slice(0, group.Rows)) })
+				return stage(regroup.Cut(rows.Limit(p.env.Limits), p.Allocator, key).Edit(oneKey))(ctx, func(out *chunk.Chunk) error {
+					lists.counts[group.FirstGroup] += out.Rows
+					lists.add(out, 0)
+					return nil
+				})
+			})
+		})
+		if err != nil {
+			return nil, err
+		}
+		return lists.finish()
+	}
+	return a.keepRows(f, slices.Concat(key.By, c.Slots[wire.StreamInput]))
+}
+
+// keepRows has the store keep some slots of the flow's rows.
+func (a *Accumulator) keepRows(f *flow, slots []int) error {
+	f.keep(slots)
+	none, err := f.noRows()
+	defer none.Release()
+	if err == nil {
+		a.store.Empty = none.Only(slots)
+	}
+	return err
+}
+
+// Field gives the name and type of the result. That of a grouped map is a list of its rows.
+func (a *Accumulator) Field() arrow.Field { return a.field }
+
+// Add adds each row of a batch to the group at its place. It keeps no part of the batch.
+func (a *Accumulator) Add(ctx context.Context, batch arrow.RecordBatch, groups []*Group) error {
+	if int64(len(groups)) != batch.NumRows() {
+		return a.call.usage("%d rows came with %d groups", batch.NumRows(), len(groups))
+	}
+	return a.flowThrough(ctx, a.planner.input, batch, func(rows *chunk.Chunk) error {
+		own := groups[:rows.Rows]
+		groups = groups[rows.Rows:]
+		return a.placeless(a.store.Put(ctx, rows, own))
+	})
+}
+
+// Combine adds the rows of each group in from after those of the group at its place in into, one pair after
+// another. The rows stay in the first too.
+func (a *Accumulator) Combine(ctx context.Context, from, into []*Group) error {
+	if len(from) != len(into) {
+		return a.call.usage("%d groups cannot be combined with %d", len(from), len(into))
+	} else if len(from) == 0 {
+		return nil
+	}
+	return a.whileOpen(func() error { return a.placeless(a.store.Combine(ctx, from, into)) })
+}
+
+// Finish returns the result of each group, and the caller releases it. The groups stay as they are. An aggregate is
+// called for a group without rows too, and a map is not.
+func (a *Accumulator) Finish(ctx context.Context, groups []*Group) (results arrow.Array, err error) {
+	err = a.whileOpen(func() error {
+		results, err = a.finish(ctx, groups)
+		return a.placeless(err)
+	})
+	return results, err
+}
+
+// Drop leaves the groups without rows. Their memory is freed once those that have shared a call with them are dropped too.
+func (a *Accumulator) Drop(groups []*Group) {
+	_ = a.whileOpen(func() error { // after Close there is nothing to free
+		a.store.Drop(groups)
+		return nil
+	})
+}
+
+// Close waits for the calls under way, frees all groups, and gives the instances back.
+func (a *Accumulator) Close() error {
+	defer a.store.Close()
+	return a.close()
+}
+
+// placeless takes off an error the number of a row, which counts among those that were waiting.
+func (a *Accumulator) placeless(err error) error {
+	return fault.Amend(a.call.Named(err), func(e *runtime.Error) { e.Row = 0 })
+}

@@ -1,0 +1,212 @@
+package handlers_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/wasmudf/wasmudf/handlers"
+	"github.com/wasmudf/wasmudf/internal/dev/testkit"
+	"github.com/wasmudf/wasmudf/internal/job/calls"
+	"github.com/wasmudf/wasmudf/runtime"
+)
+
+// numbersAs gives a batch with the numbers as n, v and text, and the key 7.
+func numbersAs(t *testing.T, numbers []int) arrow.RecordBatch {
+	mem, list := memory.DefaultAllocator, strings.Join(strings.Fields(fmt.Sprint(numbers)), ",")
+	texts := make([]string, len(numbers))
+	for i, n := range numbers {
+		texts[i] = fmt.Sprintf(`"%d"`, n)
+	}
+	return testkit.Batch(t, "n,v,text,k", testkit.Array(t, mem, arrow.PrimitiveTypes.Int64, list), testkit.Array(t, mem, arrow.PrimitiveTypes.Float64, list),
+		testkit.Array(t, mem, arrow.BinaryTypes.String, "["+strings.Join(texts, ",")+"]"),
+		testkit.Array(t, mem, arrow.PrimitiveTypes.Int8, "["+strings.TrimSuffix(strings.Repeat("7,", len(numbers)), ",")+"]"))
+}
+
+func accumulator(t *testing.T, mod testkit.Module, text string, plan handlers.Plan) *handlers.Accumulator {
+	t.Helper()
+	call, err := calls.Parse(text, mod.Func)
+	testkit.Must(t, err)
+	plan.Calls, plan.Allocator = []handlers.Call{call}, testkit.DirtyAllocator(t)
+	a, err := handlers.BindAccumulator(t.Context(), plan, numbersAs(t, []int{1}).Schema())
+	testkit.Must(t, err)
+	t.Cleanup(func() { testkit.Must(t, a.Close()) })
+	return a
+}
+
+func sumOf(rows []int) string {
+	total := 0
+	for _, n := range rows {
+		total += n
+	}
+	return fmt.Sprint(total)
+}
+
+// The calls are at random, with groups that repeat and that are both source and target.
+func TestAccumulatorAgainstLists(t *testing.T) {
+	tenant := testkit.Tenant(t, "wazero", runtime.Limits{})
+	mod := testkit.LoadBytes(t, tenant, testkit.Wasm(t, testkit.Conformance))
+	for call, want := range map[string]func([]int) string{
+		"checked_sum(n)":    sumOf,
+		"total(gcd(n, n))":  sumOf,
+		"joined(text, ' ')": func(rows []int) string { return `"` + strings.Trim(fmt.Sprint(rows), "[]") + `"` },
+		"head(2)": func(rows []int) string {
+			var first []string
+			for _, n := range rows[:min(2, len(rows))] {
+				first = append(first, fmt.Sprintf("{7,%d}", n))
+			}
+			return "[" + strings.Join(first, ",") + "]"
+		},
+	} {
+		plan := handlers.Plan{BatchRows: 16}
+		if call == "head(2)" {
+			plan.GroupBy = []string{"k"}
+		}
+		a, random := accumulator(t, mod, call, plan), rand.New(rand.NewPCG(1, 2))
+		held := tenant.Usage().HostMemory
+		groups, model := make([]*handlers.Group, 24), make([][]int, 24)
+		for i := range groups {
+			groups[i] = new(handlers.Group)
+		}
+		some := func(count int) (places []int, chosen []*handlers.Group) {
+			for first := random.IntN(len(groups)); len(places) < count; {
+				at := (first + random.IntN(5)) % len(groups)
+				places, chosen = append(places, at), append(chosen, groups[at])
+			}
+			return places, chosen
+		}
+		for step := range 1500 {
+			places, chosen := some(1 + random.IntN(4))
+			switch random.IntN(5) {
+			case 0:
+				places, chosen = some(1 + random.IntN(40))
+				numbers := make([]int, len(places))
+				for i, at := range places {
+					numbers[i] = random.IntN(1000)
+					model[at] = append(model[at], numbers[i])
+				}
+				testkit.Must(t, a.Add(t.Context(), numbersAs(t, numbers), chosen))
+			case 1:
+				targets, into := some(len(places))
+				for i, at := range targets {
+					model[at] = append(model[at], model[places[i]]...)
+				}
+				testkit.Must(t, a.Combine(t.Context(), chosen, into))
+			case 2:
+				results, err := a.Finish(t.Context(), chosen)
+				testkit.Must(t, err)
+				for i, at := range places {
+					if got := testkit.Value(results, i); got != want(model[at]) {
+						t.Fatalf("%s, step %d: got %.200s, want %.200s", call, step, got, want(model[at]))
+					}
+				}
+				results.Release()
+			default:
+				for _, at := range places {
+					model[at] = nil
+				}
+				a.Drop(chosen)
+			}
+		}
+		if a.Drop(groups); tenant.Usage().HostMemory != held {
+			t.Errorf("%s: %d bytes are held without a group", call, tenant.Usage().HostMemory-held)
+		}
+	}
+}
+
+// So many groups are added by a further instance, which waits for rows between calls.
+func TestAccumulatorWithManyGroups(t *testing.T) {
+	const size, rounds = 20_000, 8
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, end := range []string{"finish", "shortage", "error", "drop", "close"} {
+		t.Run(end, func(t *testing.T) {
+			tenant := testkit.Tenant(t, "wazero", runtime.Limits{Instances: 4})
+			mod := testkit.LoadBytes(t, tenant, testkit.Wasm(t, testkit.Conformance))
+			a, groups := accumulator(t, mod, "checked_sum(n)", handlers.Plan{}), make([]*handlers.Group, size)
+			for i := range groups {
+				groups[i] = new(handlers.Group)
+			}
+			before := tenant.Usage().Instances
+			for round := range rounds {
+				numbers, shuffled := random.Perm(size), make([]*handlers.Group, size)
+				for i, n := range numbers {
+					shuffled[i] = groups[n]
+				}
+				testkit.Must(t, a.Add(t.Context(), numbersAs(t, numbers), shuffled))
+				if round != rounds-3 {
+					continue
+				}
+				if more := tenant.Usage().Instances - before; more != 1 {
+					t.Fatalf("%d further instances are in use", more)
+				}
+				switch end {
+				case "shortage":
+					for range 4 - before {
+						accumulator(t, mod, "checked_sum(n)", handlers.Plan{})
+					}
+				case "error":
+					testkit.Must(t, a.Add(t.Context(), numbersAs(t, []int{1 << 62, 1 << 62}), []*handlers.Group{groups[7], groups[7]}))
+				case "drop":
+					a.Drop(groups)
+					return
+				case "close":
+					return
+				}
+			}
+			results, err := a.Finish(t.Context(), groups)
+			if end == "error" {
+				if !errors.Is(err, runtime.ErrFunction) {
+					t.Errorf("got %v", err)
+				}
+				return
+			}
+			testkit.Must(t, err)
+			defer results.Release()
+			for i := range groups {
+				if got := testkit.Value(results, i); got != fmt.Sprint(i*rounds) {
+					t.Fatalf("group %d has %s", i, got)
+				}
+			}
+		})
+	}
+}
+
+func TestAccumulatorGivesNoResultAfterAnError(t *testing.T) {
+	a := accumulator(t, testkit.Load(t, "wazero", testkit.Conformance, runtime.Limits{}), "checked_sum(n)", handlers.Plan{})
+	var bad, good handlers.Group
+	testkit.Must(t, a.Add(t.Context(), numbersAs(t, []int{1 << 62, 1 << 62}), []*handlers.Group{&bad, &bad}))
+	testkit.Must(t, a.Add(t.Context(), numbersAs(t, []int{5}), []*handlers.Group{&good}))
+	for range 2 {
+		if _, err := a.Finish(t.Context(), []*handlers.Group{&bad}); !errors.Is(err, runtime.ErrFunction) || err.Error() != "checked_sum: overflow" {
+			t.Errorf("got %v", err)
+		}
+	}
+	results, err := a.Finish(t.Context(), []*handlers.Group{&good})
+	testkit.Must(t, err)
+	defer results.Release()
+	if got := testkit.Value(results, 0); got != "5" {
+		t.Errorf("another group has %s", got)
+	}
+}
+
+func TestTableGivesAListForEachRow(t *testing.T) {
+	call, err := calls.Parse("split_words(greet(name))", testkit.Load(t, "wazero", testkit.Conformance, runtime.Limits{}).Func)
+	testkit.Must(t, err)
+	batch := testkit.Batch(t, "name", testkit.Array(t, memory.DefaultAllocator, arrow.BinaryTypes.String, `["a b", "", "c"]`))
+	table, err := handlers.BindTable(t.Context(), handlers.Plan{Calls: []handlers.Call{call}, BatchRows: 2, Allocator: testkit.DirtyAllocator(t)}, batch.Schema())
+	testkit.Must(t, err)
+	defer func() { testkit.Must(t, table.Close()) }()
+	lists, err := table.Eval(t.Context(), batch)
+	testkit.Must(t, err)
+	defer lists.Release()
+	for row, want := range []string{`[{0,"hello,"},{1,"a"},{2,"b"}]`, `[{0,"hello,"}]`, `[{0,"hello,"},{1,"c"}]`} {
+		if got := testkit.Value(lists, row); got != want || !arrow.TypeEqual(lists.DataType(), table.Field().Type) {
+			t.Errorf("row %d: got %s, want %s", row, got, want)
+		}
+	}
+}

@@ -1,0 +1,240 @@
+// Package accumulate holds the groups of an engine that has only a few bytes for each, and brings their rows in any order.
+//
+// A guest's call costs too much to make one for each batch and group. So groups that meet in a batch share a table,
+// where their rows wait until there are many. A flush then turns those into an unchanging part: the rows in the order of their
+// groups, or a partial for each group. A group is a list of spans of parts, and to combine two is to join their lists.
+//
+// An engine's batch has groups of one query alone. So a table's errors, and its memory, belong to that query.
+package accumulate
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/wasmudf/wasmudf/internal/exec/chunk"
+	"github.com/wasmudf/wasmudf/internal/exec/regroup"
+	"github.com/wasmudf/wasmudf/internal/fault"
+	"github.com/wasmudf/wasmudf/internal/sandbox/hostmem"
+)
+
+// Ref stands for a group. The zero value is one without rows.
+type Ref struct {
+	table, slot uint32
+	// serial, less the table's firstSerial, is the group's number if it has rows waiting. It is here because a
+	// look-up for each row would miss the cache.
+	serial uint32
+}
+
+// Store is safe for concurrent use, but for a group that is changed while it is in another use.
+type Store struct {
+	Mem     memory.Allocator
+	Account *hostmem.Account
+	Limits  chunk.Limits
+	// Empty has the columns of a part, and no rows.
+	Empty *chunk.Chunk
+
+	// Add and Merge are nil unless the groups hold partials, which are then their only Results.
+	Add, Merge regroup.Stage
+	// MostNumbered, if set, says that Add takes a block as regroup.Number makes it, of about so many groups.
+	MostNumbered int
+	// Feed is then set too. It is driver.Call.OnSpare.
+	Feed func(context.Context, *chunk.Queue) (groups chunk.Stream, wanted <-chan struct{})
+
+	mu     sync.RWMutex
+	tables map[uint32]*table
+	lastID uint32
+	// heavy has the tables with many rows waiting.
+	heavy sync.Map
+}
+
+// leastShared is how many groups make a table large.
+const leastShared = 1 << 12
+
+var errUnknown = fault.Errorf(fault.ErrUsage, "a group was dropped, or belongs to another accumulator")
+
+func (s *Store) find(id uint32) *table {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.tables[id]
+}
+
+func (s *Store) newTable() *table {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tables == nil {
+		s.tables = map[uint32]*table{}
+	}
+	for s.lastID++; s.lastID == 0 || s.tables[s.lastID] != nil; {
+		s.lastID++
+	}
+	t := &table{store: s, id: s.lastID, links: make([]link, 1, 2), firstSerial: 1}
+	s.tables[t.id] = t
+	return t
+}
+
+// Put takes rows, whose memory it does not keep, and adds each to its group.
+func (s *Store) Put(ctx context.Context, rows *chunk.Chunk, groups []*Ref) error {
+	defer rows.Release()
+	t, err := s.bringTogether(ctx, groups, nil)
+	if err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.put(ctx, rows, groups)
+}
+
+// Combine appends what each of from holds to the group at its place in into, one pair after another.
+func (s *Store) Combine(ctx context.Context, from, into []*Ref) error {
+	// Partials are merged often, so new groups can join a large table without keeping much else alive.
+	home := s.find(from[0].table)
+	if s.Merge == nil || home != nil && home.live.Load() < leastShared {
+		home = nil
+	}
+	t, err := s.bringTogether(ctx, into, home)
+	if err != nil {
+		return err
+	}
+	return s.copyInto(ctx, t, from, into)
+}
+
+func (s *Store) copyInto(ctx context.Context, t *table, from, into []*Ref) error {
+	// Those in the table may change on the way, so they are read as their turn comes.
+	chosen, err := s.choose(ctx, from, t.id)
+	defer chosen.release()
+	if err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err := t.flush(ctx); err != nil {
+		return err
+	}
+	t.append(chosen, from, into)
+	return t.settle(ctx)
+}
+
+// bringTogether puts the groups in the largest table that has one of them, so that tables soon stop changing.
+// If none has, it takes home, or else a new table.
+func (s *Store) bringTogether(ctx context.Context, groups []*Ref, home *table) (*table, error) {
+	var t *table
+	var id uint32
+	settled := true
+	for _, g := range groups {
+		if g.table == 0 {
+			settled = false
+		} else if g.table != id {
+			other := s.find(g.table)
+			if other == nil {
+				return nil, errUnknown
+			}
+			if settled = settled && t == nil; t == nil || other.live.Load() > t.live.Load() {
+				t, id = other, other.id
+			}
+		}
+	}
+	if t = cmp.Or(t, home); t == nil {
+		t = s.newTable()
+	}
+	if settled {
+		return t, nil
+	}
+	old, moved := t.admit(groups)
+	if old == nil {
+		return t, nil
+	}
+	defer s.Drop(old)
+	return t, s.copyInto(ctx, t, old, moved)
+}
+
+// Read gives the groups to use, in chunks that end with a group and have at most so many.
+func (s *Store) Read(ctx context.Context, groups []*Ref, most int, use func(chunk.Stream) error) error {
+	chosen, err := s.choose(ctx, groups, 0)
+	defer chosen.release()
+	if err != nil {
+		return err
+	}
+	return use(chosen.stream(most))
+}
+
+// choose flushes the groups' tables, and takes those of one for empty. The caller releases the selection, whatever the error.
+func (s *Store) choose(ctx context.Context, groups []*Ref, except uint32) (*selection, error) {
+	chosen := s.newSelection(len(groups))
+	for run := range runs(groups) {
+		if run[0].table == 0 || run[0].table == except {
+			for range run {
+				chosen.endGroup()
+			}
+			continue
+		}
+		t := s.find(run[0].table)
+		if t == nil {
+			return chosen, errUnknown
+		}
+		s.lockOrHelp(ctx, t)
+		err := t.read(ctx, run, chosen)
+		if t.mu.Unlock(); err != nil {
+			return chosen, err
+		}
+	}
+	return chosen, nil
+}
+
+// lockOrHelp locks a table. When an engine has read its input, all its threads want the same tables in the same order. So one
+// that finds another flushing flushes a further table, whose error stays with it.
+func (s *Store) lockOrHelp(ctx context.Context, t *table) {
+	if t.mu.TryLock() {
+		return
+	}
+	if _, flushing := s.heavy.Load(t); flushing {
+		for key := range s.heavy.Range {
+			if other := key.(*table); other != t && other.mu.TryLock() {
+				_ = other.flush(context.WithoutCancel(ctx))
+				other.mu.Unlock()
+				break
+			}
+		}
+	}
+	t.mu.Lock()
+}
+
+// runs yields the stretches of groups that are in one table.
+func runs(groups []*Ref) func(yield func([]*Ref) bool) {
+	return func(yield func([]*Ref) bool) {
+		for from, to := 0, 0; from < len(groups); from = to {
+			for to < len(groups) && groups[to].table == groups[from].table {
+				to++
+			}
+			if !yield(groups[from:to]) {
+				return
+			}
+		}
+	}
+}
+
+// Drop empties the groups. A table is freed with its last one.
+func (s *Store) Drop(groups []*Ref) {
+	for run := range runs(groups) {
+		if t := s.find(run[0].table); t != nil && t.drop(run) {
+			s.mu.Lock()
+			delete(s.tables, t.id)
+			s.mu.Unlock()
+		}
+	}
+}
+
+// Close frees the groups that were never dropped. Nothing else may be in progress.
+func (s *Store) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range s.tables {
+		t.mu.Lock() // against a feed that gives way
+		t.free()
+		t.mu.Unlock()
+	}
+	s.tables = nil
+	s.Empty.Release()
+}
