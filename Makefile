@@ -6,10 +6,14 @@ VENV = python/.venvs/spark-$(SPARK)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 RUST_API = WASMUDF_RUST_TARGET=$(CURDIR)/guests/rust/target go test -count=1 ./internal/dev/api -run Rust
 
-.PHONY: api build dist header interpreter test test-long test-race test-rust test-libraries test-flight python-env test-python test-release fuzz lint bench bench-spark
+.PHONY: api build dist duckdb header interpreter test test-long test-race test-rust test-libraries test-flight python-env test-python test-release fuzz lint bench bench-duckdb bench-spark
 
 build:
 	go build -o wasmudf ./cmd/wasmudf
+
+# The DuckDB extension, and beside it the command, in which it compiles. Needs a C compiler.
+duckdb: build
+	go run ./internal/dev/extension -o wasmudf.duckdb_extension
 
 # The archives of a release. TARGETS, such as linux/amd64, chooses among the six.
 dist: interpreter
@@ -38,7 +42,7 @@ test-long:
 test-race:
 	go test -race ./runtime/... ./internal/dev/hostile ./internal/sandbox/cache ./internal/state/storage/... ./internal/format/ahead
 	go test -race ./internal/exec/regroup ./internal/format/parquet ./internal/format/text -run 'GroupWith|GroupReleases|AnySizeAndSkew/all_distinct|AnyPages|Blocks'
-	go test -race ./handlers -run 'Bound|Embedders|TwoSteps|CloseAndCancel|DoNotWait|EarlyStop|Cogroup|ReaderFaults'
+	go test -race ./handlers -run 'Bound|ManyGroups|Embedders|TwoSteps|CloseAndCancel|DoNotWait|EarlyStop|Cogroup|ReaderFaults'
 
 # The Rust SDK's own lints and tests, and the Rust examples, which download crates.
 test-rust:
@@ -94,6 +98,10 @@ bench:
 	$(PYTHON) bench/report.py --chart docs/performance.svg > bench/out/tables.md
 	go test ./bench -run '^$$' -bench 'GCD|ValueState|Stop|Collector|Noisy|Tenants|Python(Process|Instance)' -benchtime 5x
 	go test ./bench -run '^$$' -bench 'OneHuge|Merge|SideFile|Unsorted|ManyFiles|TenMillion|Cycles' -benchtime 1x -timeout 30m
+
+bench-duckdb: $(VENV)/ready
+	$(VENV)/bin/pip install --quiet --editable python
+	$(VENV)/bin/python bench/sql.py
 
 bench-spark: $(VENV)/ready
 	$(VENV)/bin/pip install --quiet --editable python

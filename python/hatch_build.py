@@ -1,4 +1,4 @@
-"""Builds the Go host into the wheel, and adds the Python interpreter for guests if that is built."""
+"""Builds the Go host and the DuckDB extension into the wheel, and adds the Python interpreter for guests if that is built."""
 
 import shutil
 import subprocess
@@ -20,10 +20,21 @@ class HostHook(BuildHookInterface[Any]):
         command = ["go", "build", "-ldflags=-s -w", "-o", str(Path(self.root, host)), "./cmd/wasmudf"]
         subprocess.run(command, cwd=repository, check=True)
         build_data["artifacts"].append(host)
+        build_data["artifacts"] += self._extension(repository)
         if version != "editable":  # which finds it in the cache
             build_data["force_include"].update(self._interpreter(repository))
         build_data["pure_python"] = False
         build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
+
+    def _extension(self, repository: Path) -> list[str]:
+        cgo = subprocess.run(["go", "env", "CGO_ENABLED"], cwd=repository, check=True, stdout=subprocess.PIPE).stdout
+        if cgo.strip() != b"1":
+            self.app.display_warning("this wheel has no DuckDB extension, which needs a C compiler")
+            return []
+        extension = "src/wasmudf/wasmudf.duckdb_extension"
+        command = ["go", "run", "./internal/dev/extension", "-o", str(Path(self.root, extension))]
+        subprocess.run(command, cwd=repository, check=True)
+        return [extension]
 
     def _interpreter(self, repository: Path) -> dict[str, str]:
         command = ["go", "run", "./internal/dev/interpreter", "-where"]

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 import wasmudf
+import wasmudf.duckdb
 import wasmudf.guest
 import wasmudf.polars
 import wasmudf.spark
@@ -65,7 +66,7 @@ def guest_interface():
 
 def test_the_interface_is_as_recorded():
     lines = set()
-    for module in (wasmudf, wasmudf.polars, wasmudf.spark):
+    for module in (wasmudf, wasmudf.duckdb, wasmudf.polars, wasmudf.spark):
         for key in module.__all__:
             value = getattr(module, key)
             lines.update((members if inspect.isclass(value) else parameters)(f"{module.__name__}.{key}", value))

@@ -28,3 +28,7 @@ def test_polars(monkeypatch):
 
 def test_spark(monkeypatch, spark):
     run_page("spark.md", monkeypatch, spark=spark)
+
+
+def test_duckdb(monkeypatch):
+    run_page("duckdb.md", monkeypatch)

@@ -18,6 +18,16 @@ import sys, polars as pl, wasmudf
 m = wasmudf.polars.load(sys.argv[1])
 print(pl.DataFrame({"k": [1, 1], "v": [2, 3]}).group_by("k").agg(m.total("v")).rows())
 """
+DUCKDB = """
+import os, sys, duckdb, wasmudf
+con = duckdb.connect(config={"allow_unsigned_extensions": True})
+os.makedirs("trades", exist_ok=True)
+con.execute("COPY (SELECT 'A' symbol, i v FROM range(7) t(i)) TO 'trades/a.parquet'")
+con.execute(f"LOAD '{wasmudf.duckdb.extension()}'")
+con.execute("CALL wasmudf_load(?, prefix := 'udf_', memory := '256MiB')", [sys.argv[1]])
+wasmudf.duckdb.load(con, sys.argv[2], prefix="own_", timeout=1)
+print(con.sql("SELECT symbol, udf_total(v) FROM 'trades/*.parquet' WHERE own_gcd(v, 3) = 3 GROUP BY symbol").fetchall())
+"""
 GUEST = """
 from wasmudf.guest import export
 
@@ -41,11 +51,12 @@ def test_install(way, conformance_wasm, tmp_path, request):
     run(sys.executable, "-m", "pip", "--python", python, "install", source)
     bare = {"PATH": "", "TMPDIR": str(tmp_path), "HOME": "/dev/null"}
     assert run(python, "-c", CHECK, conformance_wasm, env=bare) == "6\n"
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", "polars>=2.2")
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", "polars>=2.2", "duckdb>=2")
     assert run(python, "-c", POLARS, conformance_wasm, env=bare) == "[(1, 5)]\n"
 
-    if way == "wheel":
-        request.getfixturevalue("interpreter")
-        assert list(tmp_path.glob("fresh/lib/*/site-packages/wasmudf/wasmudf-python/*/licences/cpython.txt"))
-        (tmp_path / "udfs.py").write_text(GUEST)
-        assert run(python, "-c", CHECK, "udfs.py", env=bare | {"WASMUDF_CACHE": str(tmp_path / "cache")}) == "6\n"
+    request.getfixturevalue("interpreter")
+    assert list(tmp_path.glob("fresh/lib/*/site-packages/wasmudf/wasmudf-python/*/licences/cpython.txt"))
+    (tmp_path / "udfs.py").write_text(GUEST)
+    cached = bare | {"WASMUDF_CACHE": str(tmp_path / "cache")}
+    assert run(python, "-c", CHECK, "udfs.py", env=cached) == "6\n"
+    assert run(python, "-c", DUCKDB, conformance_wasm, "udfs.py", env=cached) == "[('A', 9)]\n"

@@ -33,12 +33,13 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from . import duckdb as duckdb
     from . import polars as polars
     from . import spark as spark
 else:
 
     def __getattr__(name: str) -> object:
         # The engines are optional, and slow to import.
-        if name in ("polars", "spark"):
+        if name in ("duckdb", "polars", "spark"):
             return importlib.import_module(f"wasmudf.{name}")
         raise AttributeError(f"module 'wasmudf' has no attribute {name!r}")

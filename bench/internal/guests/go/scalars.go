@@ -40,3 +40,8 @@ func Add(a, b int32) int32 { return a + b }
 //
 //wasmudf:export
 func Twice(n int64) int64 { return 2 * n }
+
+// PlusOne is n + 1.
+//
+//wasmudf:export
+func PlusOne(n int64) int64 { return n + 1 }

@@ -35,3 +35,9 @@ fn add(a: i32, b: i32) -> i32 {
 fn twice(n: i64) -> i64 {
     n.wrapping_mul(2)
 }
+
+/// n + 1.
+#[export]
+fn plus_one(n: i64) -> i64 {
+    n + 1
+}

@@ -1,0 +1,188 @@
+//go:build cgo && unix
+
+package main
+
+// #include "api.h"
+import "C"
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/wasmudf/wasmudf/abi"
+	"github.com/wasmudf/wasmudf/handlers"
+)
+
+// state is what DuckDB keeps for a group, in its own memory.
+type state struct {
+	group handlers.Group
+	// binding is 0 until the group has rows. The state then holds it.
+	binding uint32
+}
+
+const _ = uint(C.STATE_BYTES - unsafe.Sizeof(state{}))
+
+func statesAt(first *C.duckdb_aggregate_state, count C.idx_t) []*state {
+	return unsafe.Slice((**state)(unsafe.Pointer(first)), count)
+}
+
+// groupsOf relies on a state starting with its group.
+func groupsOf(states []*state) []*handlers.Group {
+	return unsafe.Slice((**handlers.Group)(unsafe.Pointer(unsafe.SliceData(states))), len(states))
+}
+
+func (b *binding) accumulator() *handlers.Accumulator { return b.call.(*handlers.Accumulator) }
+
+// claim has the states hold a binding that the caller holds.
+func (b *binding) claim(states []*state) error {
+	claimed := 0
+	defer func() {
+		if claimed > 0 {
+			b.holders.Add(int64(claimed))
+		}
+	}()
+	for _, s := range states {
+		if s.binding == 0 {
+			s.binding, claimed = b.id, claimed+1
+		} else if s.binding != b.id {
+			return b.function.errorf("its constants must be the same for all rows, and its module must not be loaded again during a query")
+		}
+	}
+	return nil
+}
+
+// byBinding yields the stretches of states that have at most one binding among them, which is nil if none has any.
+func byBinding(states []*state) iter.Seq2[*binding, [2]int] {
+	return func(yield func(*binding, [2]int) bool) {
+		for from, to := 0, 0; from < len(states); from = to {
+			var id uint32
+			for ; to < len(states) && (id == 0 || states[to].binding == 0 || states[to].binding == id); to++ {
+				id |= states[to].binding
+			}
+			var b *binding
+			if id != 0 {
+				b = bindingOf(id)
+			}
+			if !yield(b, [2]int{from, to}) {
+				return
+			}
+		}
+	}
+}
+
+func (e *entry) update(input C.duckdb_data_chunk, states []*state) error {
+	return e.use(input, func(b *binding, batch arrow.RecordBatch) error {
+		if err := b.claim(states); err != nil {
+			return err
+		}
+		return b.accumulator().Add(context.Background(), batch, groupsOf(states))
+	})
+}
+
+func isEmpty(s *state) bool { return s.binding == 0 }
+
+// combine goes pair by pair, as in a window with DISTINCT each target is the next source.
+func combine(from, into []*state) error {
+	for b, span := range byBinding(from) {
+		sources, targets := make([]*state, 0, span[1]-span[0]), make([]*state, 0, span[1]-span[0])
+		for i := span[0]; i < span[1]; i++ {
+			if isEmpty(from[i]) {
+				continue
+			}
+			if into[i].binding != b.id {
+				if err := b.claim(into[i : i+1]); err != nil {
+					return err
+				}
+			}
+			sources, targets = append(sources, from[i]), append(targets, into[i])
+		}
+		if b == nil {
+			continue
+		}
+		if err := b.accumulator().Combine(context.Background(), groupsOf(sources), groupsOf(targets)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *entry) finalize(states []*state, output C.duckdb_vector, at int) error {
+	for b, span := range byBinding(states) {
+		if err := e.finish(b, states[span[0]:span[1]], output, at+span[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish gives a group without rows what the function does. If that needs constants, it gives null, as they come only with rows.
+func (e *entry) finish(b *binding, states []*state, output C.duckdb_vector, at int) error {
+	if b == nil {
+		f, err := e.function()
+		if err != nil {
+			return err
+		}
+		if !f.knowsEmpty() {
+			return f.write(output, at, array.MakeArrayOfNull(memory.DefaultAllocator, f.result.arrow, len(states)))
+		}
+		if b, err = f.hold(f.noArguments()); err != nil {
+			return err
+		}
+		defer b.release(1)
+	}
+	f, groups := b.function, states
+	if !f.knowsEmpty() && slices.ContainsFunc(states, isEmpty) {
+		groups = slices.DeleteFunc(slices.Clone(states), isEmpty)
+	}
+	results, err := b.accumulator().Finish(context.Background(), groupsOf(groups))
+	if err != nil {
+		return err
+	}
+	if len(groups) == len(states) {
+		return f.write(output, at, results)
+	}
+	defer results.Release()
+	none, next := array.MakeArrayOfNull(memory.DefaultAllocator, f.result.arrow, 1), int64(0)
+	for i := 0; i < len(states) && err == nil; i++ {
+		result := array.NewSlice(none, 0, 1)
+		if !isEmpty(states[i]) {
+			result, next = array.NewSlice(results, next, next+1), next+1
+		}
+		err = f.write(output, at+i, result)
+	}
+	return err
+}
+
+// knowsEmpty reports whether the function can be called for a group without rows.
+func (f *function) knowsEmpty() bool { return len(f.spec.Constants) == 0 && !f.givesLists }
+
+// noArguments has a column of nulls for each that must be given.
+func (f *function) noArguments() *arguments {
+	args := &arguments{}
+	for i, p := range slices.DeleteFunc(slices.Clone(f.columns), func(p abi.Field) bool { return p.Optional || p.Repeated }) {
+		args.fields = append(args.fields, arrow.Field{Name: parameterName(p, i), Type: arrow.Null, Nullable: true})
+	}
+	return args
+}
+
+func destroy(states []*state) {
+	for b, span := range byBinding(states) {
+		if b == nil {
+			continue
+		}
+		own, held := states[span[0]:span[1]], 0
+		b.accumulator().Drop(groupsOf(own))
+		for _, s := range own {
+			if !isEmpty(s) {
+				s.binding, held = 0, held+1
+			}
+		}
+		b.release(held)
+	}
+}

@@ -1,0 +1,108 @@
+//go:build cgo && unix
+
+package main
+
+import (
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+)
+
+// A function's unused bindings are closed after idleTime, or sooner if it has more than mostBindings.
+const (
+	idleTime     = 10 * time.Second
+	mostBindings = 8
+)
+
+// binding is a function that is bound to some types and constants. DuckDB tells an aggregate those only with its
+// rows, and never that a query has ended, so queries share bindings.
+type binding struct {
+	id        uint32
+	function  *function
+	fields    []arrow.Field
+	constants []arrow.Array
+	schema    *arrow.Schema
+	call      io.Closer
+	// holders counts the calls in progress, and the aggregate's states. It leaves 0 only under the lock of the function's bindings.
+	holders atomic.Int64
+	// recent says that it has been held since the last sweep.
+	recent bool
+}
+
+// bindings are one function's.
+type bindings struct {
+	mu      sync.Mutex
+	all     []*binding
+	sweeper *time.Timer
+}
+
+// bindingsByID serves an aggregate's states, which can hold no pointer.
+var (
+	bindingsByID  sync.Map
+	lastBindingID atomic.Uint32
+)
+
+func bindingOf(id uint32) *binding {
+	b, _ := bindingsByID.Load(id)
+	return b.(*binding)
+}
+
+func (b *binding) fits(args *arguments) bool {
+	return slices.EqualFunc(b.fields, args.fields, arrow.Field.Equal) && slices.EqualFunc(b.constants, args.constants, same)
+}
+
+// hold returns a binding for the caller to release.
+func (f *function) hold(args *arguments) (*binding, error) {
+	set := &f.bindings
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	at := slices.IndexFunc(set.all, func(b *binding) bool { return b.fits(args) })
+	if at < 0 {
+		if len(set.all) >= mostBindings {
+			set.closeUnused(true)
+		}
+		plan, schema := f.plan(args)
+		call, err := f.bind(plan, schema)
+		if err != nil {
+			return nil, err
+		}
+		b := &binding{id: lastBindingID.Add(1), function: f, fields: args.fields, constants: args.constants, schema: schema, call: call}
+		bindingsByID.Store(b.id, b)
+		at, set.all = len(set.all), append(set.all, b)
+	}
+	if set.sweeper == nil {
+		set.sweeper = time.AfterFunc(idleTime, func() { set.sweep(false) })
+	}
+	set.all[at].holders.Add(1)
+	set.all[at].recent = true
+	return set.all[at], nil
+}
+
+func (b *binding) release(holders int) { b.holders.Add(-int64(holders)) }
+
+// sweep closes the bindings that are not in use, and comes again for any that are left.
+func (s *bindings) sweep(recentToo bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closeUnused(recentToo); len(s.all) > 0 {
+		s.sweeper.Reset(idleTime)
+	} else if s.sweeper != nil {
+		s.sweeper.Stop()
+		s.sweeper = nil
+	}
+}
+
+func (s *bindings) closeUnused(recentToo bool) {
+	s.all = slices.DeleteFunc(s.all, func(b *binding) bool {
+		unused := b.holders.Load() == 0 && (recentToo || !b.recent)
+		if b.recent = false; unused {
+			bindingsByID.Delete(b.id)
+			_ = b.call.Close() // it has nothing to write
+		}
+		return unused
+	})
+}

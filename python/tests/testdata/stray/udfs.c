@@ -1,0 +1,3 @@
+#include "wasmudf.h"
+
+WUDF_ROW(int64, peek, "Reads any address.", (int64, address)) { return *(volatile char *)(uintptr_t)address; }
