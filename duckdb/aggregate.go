@@ -51,7 +51,8 @@ func (b *binding) claim(states []*state) error {
 		if s.binding == 0 {
 			s.binding, claimed = b.id, claimed+1
 		} else if s.binding != b.id {
-			return b.function.errorf("its constants must be the same for all rows, and its module must not be loaded again during a query")
+			err := b.function.errorf("its constants must be the same for all rows, and its module must not be loaded again during a query")
+			return b.failed(bindingOf(s.binding).failed(err))
 		}
 	}
 	return nil
@@ -81,7 +82,7 @@ func (e *entry) update(input C.duckdb_data_chunk, states []*state) error {
 		if err := b.claim(states); err != nil {
 			return err
 		}
-		return b.accumulator().Add(context.Background(), batch, groupsOf(states))
+		return b.failed(b.accumulator().Add(context.Background(), batch, groupsOf(states)))
 	})
 }
 
@@ -106,7 +107,7 @@ func combine(from, into []*state) error {
 			continue
 		}
 		if err := b.accumulator().Combine(context.Background(), groupsOf(sources), groupsOf(targets)); err != nil {
-			return err
+			return b.failed(err)
 		}
 	}
 	return nil
@@ -142,7 +143,7 @@ func (e *entry) finish(b *binding, states []*state, output C.duckdb_vector, at i
 	}
 	results, err := b.accumulator().Finish(context.Background(), groupsOf(groups))
 	if err != nil {
-		return err
+		return b.failed(err)
 	}
 	if len(groups) == len(states) {
 		return f.write(output, at, results)

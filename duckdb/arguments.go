@@ -8,6 +8,7 @@ import "C"
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -71,8 +72,33 @@ func (a *arguments) add(vector C.duckdb_vector, name string, param abi.Field, co
 	return err
 }
 
+// same tells -0 from 0, and takes NaN for itself.
 func same(a, b arrow.Array) bool {
-	return array.Equal(a, b) || arrow.IsFloating(a.DataType().ID()) && array.ApproxEqual(a, b, array.WithNaNsEqual(true), array.WithAbsTolerance(0))
+	return arrow.TypeEqual(a.DataType(), b.DataType()) && array.Equal(array.MakeFromData(floatsAsBits(a.Data())), array.MakeFromData(floatsAsBits(b.Data())))
+}
+
+func floatsAsBits(data arrow.ArrayData) arrow.ArrayData {
+	children, fields := slices.Clone(data.Children()), make([]arrow.Field, len(data.Children()))
+	for i := range children {
+		children[i] = floatsAsBits(children[i])
+		fields[i] = arrow.Field{Name: strconv.Itoa(i), Type: children[i].DataType(), Nullable: true}
+	}
+	var bits arrow.DataType
+	switch t := data.DataType().(type) {
+	case *arrow.Float32Type:
+		bits = arrow.PrimitiveTypes.Uint32
+	case *arrow.Float64Type:
+		bits = arrow.PrimitiveTypes.Uint64
+	case *arrow.ListType, *arrow.MapType:
+		bits = arrow.ListOfField(fields[0])
+	case *arrow.FixedSizeListType:
+		bits = arrow.FixedSizeListOfField(t.Len(), fields[0])
+	case *arrow.StructType:
+		bits = arrow.StructOf(fields...)
+	default:
+		return data
+	}
+	return array.NewData(bits, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
 }
 
 // spreadRow puts a struct's fields in its place.

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/wasmudf/wasmudf/runtime"
 )
 
 // A function's unused bindings are closed after idleTime, or sooner if it has more than mostBindings.
@@ -31,6 +34,8 @@ type binding struct {
 	holders atomic.Int64
 	// recent says that it has been held since the last sweep.
 	recent bool
+	// abandoned is why it was closed while states held it.
+	abandoned atomic.Pointer[error]
 }
 
 // bindings are one function's.
@@ -82,7 +87,39 @@ func (f *function) hold(args *arguments) (*binding, error) {
 	return set.all[at], nil
 }
 
-func (b *binding) release(holders int) { b.holders.Add(-int64(holders)) }
+func (b *binding) release(holders int) {
+	if b.holders.Add(-int64(holders)) == 0 && b.abandoned.Load() != nil {
+		bindingsByID.Delete(b.id)
+	}
+}
+
+// failed takes the outcome of an aggregate's call. After an error DuckDB never destroys the states of some windows, and
+// we cannot tell those from another query's. So at the memory limit all the module's aggregates are given up.
+func (b *binding) failed(err error) error {
+	if cause := b.abandoned.Load(); err != nil && cause != nil {
+		return *cause
+	}
+	if errors.Is(err, runtime.ErrHostMemory) {
+		cause := errors.New(err.Error()) // for several threads to read
+		for _, f := range b.function.module.functions {
+			if f.isAggregate {
+				f.bindings.abandon(cause)
+			}
+		}
+	}
+	return err
+}
+
+func (s *bindings) abandon(cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, b := range s.all {
+		b.abandoned.Store(&cause)
+		_ = b.call.Close() // it has nothing to write
+		b.release(0)
+	}
+	s.all = nil
+}
 
 // sweep closes the bindings that are not in use, and comes again for any that are left.
 func (s *bindings) sweep(recentToo bool) {

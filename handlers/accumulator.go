@@ -29,7 +29,8 @@ type Group = accumulate.Ref
 // function, within the tenant's Limits.HostMemory.
 //
 // It is safe for concurrent use, if no group is changed while it is in another use. Rows are evaluated in bulk, so an
-// error may come from a later call than the one that brought its row. It then spoils all groups that have shared a call with that row's.
+// error may come from a later call than the one that brought its row. A call that fails spoils its groups, and all that have
+// shared a call with them. They give that error from then on, and their rows are freed, as an engine may never drop them.
 type Accumulator struct {
 	binding
 	call  *call
@@ -183,11 +184,12 @@ func (a *Accumulator) Add(ctx context.Context, batch arrow.RecordBatch, groups [
 	if int64(len(groups)) != batch.NumRows() {
 		return a.call.usage("%d rows came with %d groups", batch.NumRows(), len(groups))
 	}
-	return a.flowThrough(ctx, a.planner.input, batch, func(rows *chunk.Chunk) error {
-		own := groups[:rows.Rows]
-		groups = groups[rows.Rows:]
+	rest := groups
+	return a.spoil(groups, a.flowThrough(ctx, a.planner.input, batch, func(rows *chunk.Chunk) error {
+		own := rest[:rows.Rows]
+		rest = rest[rows.Rows:]
 		return a.placeless(a.store.Put(ctx, rows, own))
-	})
+	}))
 }
 
 // Combine adds the rows of each group in from after those of the group at its place in into, one pair after
@@ -198,7 +200,7 @@ func (a *Accumulator) Combine(ctx context.Context, from, into []*Group) error {
 	} else if len(from) == 0 {
 		return nil
 	}
-	return a.whileOpen(func() error { return a.placeless(a.store.Combine(ctx, from, into)) })
+	return a.spoil(into, a.whileOpen(func() error { return a.placeless(a.store.Combine(ctx, from, into)) }))
 }
 
 // Finish returns the result of each group, and the caller releases it. The groups stay as they are. An aggregate is
@@ -208,7 +210,14 @@ func (a *Accumulator) Finish(ctx context.Context, groups []*Group) (results arro
 		results, err = a.finish(ctx, groups)
 		return a.placeless(err)
 	})
-	return results, err
+	return results, a.spoil(groups, err)
+}
+
+func (a *Accumulator) spoil(groups []*Group, err error) error {
+	if err != nil {
+		a.store.Spoil(groups, err)
+	}
+	return err
 }
 
 // Drop leaves the groups without rows. Their memory is freed once those that have shared a call with them are dropped too.

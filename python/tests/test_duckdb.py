@@ -198,6 +198,15 @@ def test_kept_rows_stay_within_the_memory_limit(conformance_wasm):
     with connect(memory_limit="40MB") as con:
         wasmudf.duckdb.load(con, conformance_wasm, prefix="u_")
         refused(con, "SELECT u_total(i) FROM range(20000000) t(i)", "(memory_limit)")
+        # DuckDB never destroys the states of such a window after an error.
+        for frame in (5000, 4095):
+            window = f"u_total(i ORDER BY -i) OVER (ORDER BY i ROWS BETWEEN CURRENT ROW AND {frame} FOLLOWING)"
+            refused(con, f"SELECT {window} FROM range(30000) t(i)", "(memory_limit)")
+        distinct = "u_checked_sum(DISTINCT i) OVER w = sum(i) OVER w ok FROM range(20000) t(i)"
+        assert (
+            one(con, f"SELECT count_if(ok) FROM (SELECT {distinct} WINDOW w AS (ORDER BY i ROWS 50 PRECEDING))")
+            == 20000
+        )
         assert one(con, "SELECT u_total(i) FROM range(2000000) t(i)") == sum(range(2000000))
         assert one(con, "SELECT u_checked_sum(i) FROM range(20000000) t(i)") == 199999990000000
 
@@ -216,6 +225,11 @@ def test_constants_files_and_volatility(con):
         (0,),
         (2,),
     ]
+
+
+def test_constants_differ_by_their_bits(typed):
+    for values in ("[0.0, 1.0]", "[-0.0, 1.0]", "[nan]"):
+        assert one(typed, f"SELECT with_constant(i, '{values}'::DOUBLE[]) FROM range(3) t(i)") == values
 
 
 def test_listing(con):

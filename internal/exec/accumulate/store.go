@@ -113,7 +113,7 @@ func (s *Store) copyInto(ctx context.Context, t *table, from, into []*Ref) error
 	if err := t.flush(ctx); err != nil {
 		return err
 	}
-	t.append(chosen, from, into)
+	t.append(ctx, chosen, from, into)
 	return t.settle(ctx)
 }
 
@@ -222,6 +222,18 @@ func (s *Store) Drop(groups []*Ref) {
 			s.mu.Lock()
 			delete(s.tables, t.id)
 			s.mu.Unlock()
+		}
+	}
+}
+
+// Spoil frees the groups' tables, whose groups then give only an error.
+func (s *Store) Spoil(groups []*Ref, cause error) {
+	for run := range runs(groups) {
+		if t := s.find(run[0].table); t != nil {
+			t.mu.Lock()
+			t.err = cmp.Or(t.err, cause)
+			t.free()
+			t.mu.Unlock()
 		}
 	}
 }

@@ -22,6 +22,8 @@ const (
 	fedDepth = 64
 	// A table's partials are merged once it has more than this many for each slot.
 	partialsPerSlot = 4
+	// A group with more partials than this is merged before another in its table copies them.
+	longestCopied = 32
 
 	linkBytes, slotBytes = 16, 8
 )
@@ -77,6 +79,9 @@ func (t *table) admit(groups []*Ref) (old, moved []*Ref) {
 }
 
 func (t *table) put(ctx context.Context, rows *chunk.Chunk, groups []*Ref) (err error) {
+	if t.err != nil {
+		return t.err
+	}
 	s := t.store
 	own, err := chunk.Concat(s.Mem, []*chunk.Chunk{rows})
 	if err != nil {
@@ -227,7 +232,7 @@ func (t *table) link(slot uint32, l link) {
 }
 
 // append adds the spans of each of from to the group at its place in into. chosen has those of other tables.
-func (t *table) append(chosen *selection, from, into []*Ref) {
+func (t *table) append(ctx context.Context, chosen *selection, from, into []*Ref) {
 	t.warm(from)
 	t.warm(into)
 	own := make([]int32, len(chosen.parts.all))
@@ -237,6 +242,9 @@ func (t *table) append(chosen *selection, from, into []*Ref) {
 	for i := 0; i < len(into) && t.charge() == nil; i++ {
 		g := into[i]
 		if from[i].table == t.id {
+			if t.fail(t.shorten(ctx, from[i].slot)) != nil {
+				return
+			}
 			for list, at := t.lists[from[i].slot], int32(0); at != list.last; {
 				at = cmp.Or(t.links[at].next, list.first)
 				t.link(g.slot, link{part: t.links[at].part, start: t.links[at].start, rows: t.links[at].rows})
@@ -251,7 +259,7 @@ func (t *table) append(chosen *selection, from, into []*Ref) {
 // settle merges the partials if they are many, and charges for the lists.
 func (t *table) settle(ctx context.Context) error {
 	if t.err == nil && t.store.Merge != nil && len(t.links) > 1+partialsPerSlot*len(t.lists) {
-		t.err = t.merge(ctx)
+		t.err = t.mergeAll(ctx)
 	}
 	return t.charge()
 }
@@ -268,22 +276,43 @@ func (t *table) charge() error {
 	return t.err
 }
 
-func (t *table) merge(ctx context.Context) error {
-	chosen, places := t.store.newSelection(len(t.lists)), make([]int32, len(t.parts.all))
-	defer chosen.release()
-	var slots []uint32
-	for slot, list := range t.lists {
-		if list.first == 0 {
-			continue
-		}
-		slots = append(slots, uint32(slot))
-		if err := t.choose(list, chosen, places); err != nil {
-			return err
+// shorten keeps a chain of groups, each combined into the next, from taking quadratic memory.
+func (t *table) shorten(ctx context.Context, slot uint32) error {
+	if t.store.Merge == nil {
+		return nil
+	}
+	for at, count := t.lists[slot].first, 0; at != 0; at, count = t.links[at].next, count+1 {
+		if count == longestCopied {
+			return t.merge(ctx, []uint32{slot}, false)
 		}
 	}
-	clear(t.lists)
-	t.links = t.links[:1]
-	t.parts.release()
+	return nil
+}
+
+func (t *table) mergeAll(ctx context.Context) error {
+	var slots []uint32
+	for slot, list := range t.lists {
+		if list.first != 0 {
+			slots = append(slots, uint32(slot))
+		}
+	}
+	return t.merge(ctx, slots, true)
+}
+
+// merge leaves one partial in each of the slots. If no other has any, the old ones are freed.
+func (t *table) merge(ctx context.Context, slots []uint32, all bool) error {
+	chosen, places := t.store.newSelection(len(slots)), make([]int32, len(t.parts.all))
+	defer chosen.release()
+	for _, slot := range slots {
+		if err := t.choose(t.lists[slot], chosen, places); err != nil {
+			return err
+		}
+		t.lists[slot] = list{}
+	}
+	if all {
+		t.links = t.links[:1]
+		t.parts.release()
+	}
 	return t.linkPartials(ctx, t.store.Merge(chosen.stream(math.MaxInt)), slots)
 }
 
@@ -349,8 +378,11 @@ func (t *table) drop(groups []*Ref) bool {
 	return true
 }
 
+// free leaves the slots, for the groups that are still to be dropped.
 func (t *table) free() {
 	t.dropWaiting()
+	clear(t.lists)
+	t.links = make([]link, 1)
 	t.parts.release()
 	t.store.Account.Return(t.charged)
 	t.charged = 0

@@ -76,3 +76,8 @@ class _Total:
 
 
 totals = g.export(_Total, key="k long")
+
+
+@g.export
+def with_constant(rows: g.Column[int], values: list[float]) -> str:
+    return repr(values)
