@@ -131,6 +131,8 @@ func TestLargeRowsAndPartialsFitASmallHost(t *testing.T) {
 		t.Errorf("the last frame gave %d bytes and %v", longest, err)
 	}
 
+	// Up to 80 MiB of these 200 MB are in flight, and past half the limit anything may spill.
+	r = oneEngine(t, runtime.Limits{Spill: 1, HostMemory: 256 << 20})
 	wide := "most_common('" + strings.Repeat("x", 1000) + "')"
 	in := integers{"k": generate(200_000, func(i int) int64 { return int64(i % 3) })}
 	if got := r.rows(wide, handlers.Plan{GroupBy: []string{"k"}, GroupMemory: 1 << 20}, in.reader(8192)); len(got) != 3 {
