@@ -59,4 +59,5 @@ def test_install(way, conformance_wasm, tmp_path, request):
     (tmp_path / "udfs.py").write_text(GUEST)
     cached = bare | {"WASMUDF_CACHE": str(tmp_path / "cache")}
     assert run(python, "-c", CHECK, "udfs.py", env=cached) == "6\n"
-    assert run(python, "-c", DUCKDB, conformance_wasm, "udfs.py", env=cached) == "[('A', 9)]\n"
+    # DuckDB's progress bar comes first.
+    assert run(python, "-c", DUCKDB, conformance_wasm, "udfs.py", env=cached).splitlines()[-1] == "[('A', 9)]"
