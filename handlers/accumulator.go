@@ -149,7 +149,7 @@ func (a *Accumulator) planMap(c *call, f *flow) (err error) {
 		err := a.store.Read(ctx, groups, 1, func(s chunk.Stream) error {
 			return s(ctx, func(group *chunk.Chunk) error {
 				defer group.Release()
-				rows := chunk.Stream(func(_ context.Context, yield chunk.Yield) error { return yield(group.Slice(0, group.Rows)) })
+				rows := chunk.Of(group.Slice(0, group.Rows))
 				return stage(regroup.Cut(rows.Limit(p.env.Limits), p.Allocator, key).Edit(oneKey))(ctx, func(out *chunk.Chunk) error {
 					lists.counts[group.FirstGroup] += out.Rows
 					lists.add(out, 0)

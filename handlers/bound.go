@@ -129,6 +129,6 @@ func (b *binding) flowThrough(ctx context.Context, f *flow, batch arrow.RecordBa
 		if err != nil {
 			return err
 		}
-		return f.over(func(_ context.Context, yield chunk.Yield) error { return yield(rows) })(ctx, yield)
+		return f.over(chunk.Of(rows))(ctx, yield)
 	})
 }

@@ -170,7 +170,7 @@ func (t *table) flush(ctx context.Context) error {
 		return t.fail(err)
 	}
 	if t.store.Add != nil {
-		return t.fail(t.linkPartials(ctx, t.store.Add(func(_ context.Context, yield chunk.Yield) error { return yield(groups) }), t.slotOf))
+		return t.fail(t.linkPartials(ctx, t.store.Add(chunk.Of(groups)), t.slotOf))
 	}
 	at := t.parts.adopt(groups)
 	for number, slot := range t.slotOf {
@@ -187,11 +187,9 @@ func (t *table) flushNumbered(ctx context.Context) error {
 		t.linkEach(partials, t.slotOf)
 		return err
 	}
-	return t.linkPartials(ctx, t.store.Add(func(_ context.Context, yield chunk.Yield) error {
-		block := t.waiting
-		t.waiting = nil
-		return chunk.YieldAll(block, yield)
-	}), t.slotOf)
+	block := chunk.Of(t.waiting...)
+	t.waiting = nil
+	return t.linkPartials(ctx, t.store.Add(block), t.slotOf)
 }
 
 func (t *table) dropWaiting() {

@@ -16,6 +16,11 @@ type Yield func(*Chunk) error
 // Stream gives its chunks to yield, in order, until they end or either side fails.
 type Stream func(ctx context.Context, yield Yield) error
 
+// Of is a stream of the given chunks, which it takes when it is run.
+func Of(chunks ...*Chunk) Stream {
+	return func(_ context.Context, yield Yield) error { return YieldAll(chunks, yield) }
+}
+
 // YieldAll takes the chunks, and yields them until that fails.
 func YieldAll(chunks []*Chunk, yield Yield) error {
 	for i, c := range chunks {
