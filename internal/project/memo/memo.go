@@ -2,6 +2,8 @@
 package memo
 
 import (
+	"bytes"
+	"encoding/gob"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -67,4 +69,21 @@ func (s Store) Cached(inputs []string, build func() ([]byte, error)) ([]byte, er
 		e.Put(content)
 	}
 	return content, err
+}
+
+// Value is [Store.Cached] for anything that encoding/gob takes.
+func Value[T any](s Store, inputs []string, build func() (T, error)) (value T, err error) {
+	content, err := s.Cached(inputs, func() ([]byte, error) {
+		built, err := build()
+		if err != nil {
+			return nil, err
+		}
+		var content bytes.Buffer
+		err = gob.NewEncoder(&content).Encode(built)
+		return content.Bytes(), err
+	})
+	if err == nil {
+		err = gob.NewDecoder(bytes.NewReader(content)).Decode(&value)
+	}
+	return value, err
 }

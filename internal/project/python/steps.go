@@ -1,12 +1,10 @@
 package python
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -176,18 +174,9 @@ func (st *steps) runFrom(ctx context.Context, image []byte, r request, own files
 }
 
 // ask takes a step that runs only our code, and whose reply is all that is wanted of it.
-func (st *steps) ask(ctx context.Context, r request, own files) (answer reply, err error) {
-	text, err := stepCache.Cached(st.key(r, own), func() ([]byte, error) {
+func (st *steps) ask(ctx context.Context, r request, own files) (reply, error) {
+	return memo.Value(stepCache, st.key(r, own), func() (reply, error) {
 		answer, _, err := st.run(ctx, r, own, st.sandbox.ownLimits())
-		if err != nil {
-			return nil, err
-		}
-		var text bytes.Buffer
-		err = gob.NewEncoder(&text).Encode(answer)
-		return text.Bytes(), err
+		return answer, err
 	})
-	if err == nil {
-		err = gob.NewDecoder(bytes.NewReader(text)).Decode(&answer)
-	}
-	return answer, err
 }

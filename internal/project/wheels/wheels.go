@@ -5,9 +5,7 @@
 package wheels
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"fmt"
 	"maps"
 	"os"
@@ -54,19 +52,7 @@ func Fetch(ctx context.Context, requirements []string, preferUV bool) (site Site
 			inputs = append(inputs, variable)
 		}
 	}
-	content, err := fetched.Cached(append(inputs, unfetched...), func() ([]byte, error) {
-		site, err := resolve(ctx, requirements, preferUV)
-		if err != nil {
-			return nil, err
-		}
-		var content bytes.Buffer
-		err = gob.NewEncoder(&content).Encode(site)
-		return content.Bytes(), err
-	})
-	if err == nil {
-		err = gob.NewDecoder(bytes.NewReader(content)).Decode(&site)
-	}
-	return site, err
+	return memo.Value(fetched, append(inputs, unfetched...), func() (Site, error) { return resolve(ctx, requirements, preferUV) })
 }
 
 // resolve fetches a package again whenever it learns of another constraint on it. It never goes back to an
