@@ -186,6 +186,16 @@ def test_an_iterator_sees_all_rows_in_order(m, collect):
         assert_frame_equal(collect(rest(rows.with_columns(x=m.running_total("a")))), want)
     assert collect(SMALL.select(m.running_total("a").over("k")))["a"].to_list() == [12, 30, 7, 16, 20]
     assert collect(SMALL.select(x=m.running_total(1)))["x"].to_list() == [1, 2, 3, 4, 5]
+    assert collect(SMALL.rename({"k": "*"}).select(x=m.running_total(pl.nth(0))))["x"].to_list() == [1, 2, 4, 6, 9]
+
+
+def test_an_iterator_of_a_single_value_gives_a_single_value(m, collect):
+    nested = SMALL.with_columns(s=pl.struct(a))
+    for single in (a.max(), m.total("a"), m.gcd(m.total(a + b), 0), m.total(pl.col("s").struct.field("a"))):
+        for context in ("with_columns", "agg", "over"):
+            want = collect(CONTEXTS[context](nested, lambda _, x=single: x.cast(pl.Int64).cum_sum()))
+            assert_frame_equal(collect(CONTEXTS[context](nested, lambda _, x=single: m.running_total(x))), want)
+    assert collect(by_key(SMALL, m.running_total(m.gcd("a", 0))))["a"].to_list() == [[12, 30], [7, 16], [20]]
 
 
 def test_table_functions_give_lists(odd, collect):
@@ -279,6 +289,8 @@ def test_errors_keep_their_class_and_the_next_query_works(m, odd, collect):
         collect(SMALL.head(3).select(m.safe_div("a", "b")))
     with pytest.raises(wasmudf.InputError, match='total: column "a", a row with a=3.5: '):
         collect(by_key(SMALL.head(3), m.total(a / 2)))
+    with pytest.raises(wasmudf.InputError, match='total: column "row 3", a row with row 3=3.5: '):
+        collect(SMALL.head(3).select(m.total((a / 2).alias("row 3"))))
     with pytest.raises(wasmudf.FunctionError, match="checked_sum: a group: .*overflow"):
         collect(by_key(SMALL, m.checked_sum(2**62)))
     kinds = {"panic": wasmudf.FunctionError, "spin": wasmudf.TimeLimitError, "grow": wasmudf.MemoryLimitError}

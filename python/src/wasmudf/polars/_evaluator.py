@@ -130,4 +130,4 @@ def _placed(error: Error, arguments: pa.RecordBatch) -> Error:
         with contextlib.suppress(OverflowError, ValueError):  # Python cannot hold every time
             (row,) = arguments.slice(error.row - 1, 1).to_pylist()
             place += " with " + ", ".join(f"{name}={value!r:.80}" for name, value in row.items())
-    return type(error)(str(error).replace(numbers, place, 1))
+    return type(error)(str(error).replace(f"{numbers}: ", f"{place}: ", 1))

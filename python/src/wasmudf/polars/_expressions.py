@@ -6,6 +6,7 @@ and gets [[{1, b}, {2, b}], [{3, b}]] in one call. The same holds for windows, a
 """
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import polars as pl
 
@@ -55,7 +56,7 @@ def _shaped(evaluator: Evaluator, columns: list[pl.Expr]) -> pl.Expr:
         fields.append(pl.int_range(pl.len()).alias("rows"))  # or constants alone would be a single row
     rows = pl.struct(fields)
     if traits.whole_stream:
-        return rows.map_batches(evaluator.rows, dtype)
+        return _in_order(evaluator, rows)
     if traits.grouped:
         return _fence(rows.implode().map_batches(evaluator.groups, dtype, is_elementwise=True))
     return _fence(_fence(rows).map_batches(evaluator.rows, dtype, is_elementwise=True))
@@ -66,6 +67,20 @@ def _is_constant(column: pl.Expr) -> bool:
         return column.meta.is_scalar() and column.meta.is_row_separable()
     except pl.exceptions.PolarsError:  # it needs a schema, as a call on a column does
         return False
+
+
+def _in_order(evaluator: Evaluator, rows: pl.Expr) -> pl.Expr:
+    """As with `cum_sum`, a single value gives a single value. Polars needs the columns' types to tell if it is one."""
+
+    def resolve(inputs: list[tuple[pl.Expr, pl.DataType]]) -> pl.Expr:
+        try:
+            single = rows.meta.is_scalar(schema=cast(pl.Struct, inputs[0][1]).to_schema())
+        except pl.exceptions.PolarsError:  # pl.element and pl.field have no place in a schema
+            single = False
+        return rows.map_batches(evaluator.rows, evaluator.dtype, returns_scalar=single)
+
+    names = set(rows.meta.root_names())
+    return pl.pipe_with_dtype([pl.struct(pl.selectors.by_name(*names)) if names else rows], resolve)
 
 
 def _fence(values: pl.Expr) -> pl.Expr:
