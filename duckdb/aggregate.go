@@ -32,30 +32,36 @@ func statesAt(first *C.duckdb_aggregate_state, count C.idx_t) []*state {
 	return unsafe.Slice((**state)(unsafe.Pointer(first)), count)
 }
 
-// groupsOf relies on a state starting with its group.
+// groupsOf and statesOf rely on a state starting with its group.
 func groupsOf(states []*state) []*handlers.Group {
 	return unsafe.Slice((**handlers.Group)(unsafe.Pointer(unsafe.SliceData(states))), len(states))
 }
 
+func statesOf(groups []*handlers.Group) []*state {
+	return unsafe.Slice((**state)(unsafe.Pointer(unsafe.SliceData(groups))), len(groups))
+}
+
 func (b *binding) accumulator() *handlers.Accumulator { return b.call.(*handlers.Accumulator) }
 
-// claim has the states hold a binding that the caller holds.
-func (b *binding) claim(states []*state) error {
-	claimed := 0
-	defer func() {
-		if claimed > 0 {
-			b.holders.Add(int64(claimed))
-		}
-	}()
-	for _, s := range states {
-		if s.binding == 0 {
-			s.binding, claimed = b.id, claimed+1
-		} else if s.binding != b.id {
-			err := b.function.errorf("its constants must be the same for all rows, and its module must not be loaded again during a query")
-			return b.failed(bindingOf(s.binding).failed(err))
-		}
+// claims has states hold a binding that the caller holds. They count once it is settled.
+type claims struct {
+	binding *binding
+	count   int64
+}
+
+func (c *claims) add(s *state) error {
+	if s.binding == 0 {
+		s.binding, c.count = c.binding.id, c.count+1
+	} else if s.binding != c.binding.id {
+		return c.binding.clash(s)
 	}
 	return nil
+}
+
+func (c *claims) settle() { c.binding.holders.Add(c.count) }
+
+func (b *binding) clash(s *state) error {
+	return bindingOf(s.binding).failed(b.function.errorf("its constants must be the same for all rows, and its module must not be loaded again during a query"))
 }
 
 // byBinding yields the stretches of states that have at most one binding among them, which is nil if none has any.
@@ -79,38 +85,49 @@ func byBinding(states []*state) iter.Seq2[*binding, [2]int] {
 
 func (e *entry) update(input C.duckdb_data_chunk, states []*state) error {
 	return e.use(input, func(b *binding, batch arrow.RecordBatch) error {
-		if err := b.claim(states); err != nil {
-			return err
+		opened, err := b.accumulator().Add(context.Background(), batch, groupsOf(states))
+		if err == nil { // then no other is a stranger, as an accumulator refuses another's groups
+			states = statesOf(opened)
 		}
-		return b.failed(b.accumulator().Add(context.Background(), batch, groupsOf(states)))
+		claimed := claims{binding: b}
+		defer claimed.settle()
+		for _, s := range states {
+			if clash := claimed.add(s); clash != nil {
+				err = clash
+			}
+		}
+		return b.failed(err)
 	})
 }
 
 func isEmpty(s *state) bool { return s.binding == 0 }
 
-// combine goes pair by pair, as in a window with DISTINCT each target is the next source.
 func combine(from, into []*state) error {
 	for b, span := range byBinding(from) {
-		sources, targets := make([]*state, 0, span[1]-span[0]), make([]*state, 0, span[1]-span[0])
-		for i := span[0]; i < span[1]; i++ {
-			if isEmpty(from[i]) {
-				continue
-			}
-			if into[i].binding != b.id {
-				if err := b.claim(into[i : i+1]); err != nil {
-					return err
-				}
-			}
-			sources, targets = append(sources, from[i]), append(targets, into[i])
-		}
 		if b == nil {
 			continue
 		}
-		if err := b.accumulator().Combine(context.Background(), groupsOf(sources), groupsOf(targets)); err != nil {
-			return b.failed(err)
+		if err := b.combine(from[span[0]:span[1]], into[span[0]:span[1]]); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// combine goes pair by pair, as in a window with DISTINCT each target is the next source.
+func (b *binding) combine(from, into []*state) error {
+	sources, targets, claimed := make([]*state, 0, len(from)), make([]*state, 0, len(from)), claims{binding: b}
+	defer claimed.settle()
+	for i, source := range from {
+		if isEmpty(source) {
+			continue
+		}
+		if err := claimed.add(into[i]); err != nil {
+			return b.failed(err)
+		}
+		sources, targets = append(sources, source), append(targets, into[i])
+	}
+	return b.failed(b.accumulator().Combine(context.Background(), groupsOf(sources), groupsOf(targets)))
 }
 
 func (e *entry) finalize(states []*state, output C.duckdb_vector, at int) error {

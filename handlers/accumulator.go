@@ -86,7 +86,7 @@ func (a *Accumulator) planAggregate(c *call, f *flow) (err error) {
 		if width := c.numberedWidth(); width > 0 {
 			slots := append(slices.Clip(args), len(f.fields))
 			byNumber := c.InPhase(driver.Phase{Number: wire.PhaseAddByNumber, Slots: slots, Last: true, Inline: true})
-			a.store.Add, a.store.Feed = byNumber.Stage, byNumber.OnSpare
+			a.store.Add, a.store.StartTally = byNumber.Stage, byNumber.StartTally
 			a.store.MostNumbered = min(numberedBytes, p.env.Limits.Bytes) / width
 		}
 		a.store.Empty.Release()
@@ -179,17 +179,19 @@ func (a *Accumulator) keepRows(f *flow, slots []int) error {
 // Field gives the name and type of the result. That of a grouped map is a list of its rows.
 func (a *Accumulator) Field() arrow.Field { return a.field }
 
-// Add adds each row of a batch to the group at its place. It keeps no part of the batch.
-func (a *Accumulator) Add(ctx context.Context, batch arrow.RecordBatch, groups []*Group) error {
+// Add adds each row of a batch to the group at its place. It keeps no part of the batch. Even if it fails, it returns the groups
+// that have ceased to be the zero value, which spares an engine a pass over all to find those that it must drop.
+func (a *Accumulator) Add(ctx context.Context, batch arrow.RecordBatch, groups []*Group) (opened []*Group, err error) {
 	if int64(len(groups)) != batch.NumRows() {
-		return a.call.usage("%d rows came with %d groups", batch.NumRows(), len(groups))
+		return nil, a.call.usage("%d rows came with %d groups", batch.NumRows(), len(groups))
 	}
 	rest := groups
-	return a.spoil(groups, a.flowThrough(ctx, a.planner.input, batch, func(rows *chunk.Chunk) error {
+	err = a.flowThrough(ctx, a.planner.input, batch, func(rows *chunk.Chunk) error {
 		own := rest[:rows.Rows]
 		rest = rest[rows.Rows:]
-		return a.placeless(a.store.Put(ctx, rows, own))
-	}))
+		return a.placeless(a.store.Put(ctx, rows, own, &opened))
+	})
+	return opened, a.spoil(groups, err)
 }
 
 // Combine adds the rows of each group in from after those of the group at its place in into, one pair after

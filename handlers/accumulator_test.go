@@ -39,6 +39,58 @@ func accumulator(t *testing.T, mod testkit.Module, text string, plan handlers.Pl
 	return a
 }
 
+func emptyGroups(count int) []*handlers.Group {
+	groups := make([]*handlers.Group, count)
+	for i := range groups {
+		groups[i] = new(handlers.Group)
+	}
+	return groups
+}
+
+// add also checks that the groups that were empty are reported, each once.
+func add(t *testing.T, a *handlers.Accumulator, numbers []int, groups []*handlers.Group) {
+	t.Helper()
+	empty := map[*handlers.Group]bool{}
+	for _, g := range groups {
+		if *g == (handlers.Group{}) {
+			empty[g] = true
+		}
+	}
+	opened, err := a.Add(t.Context(), numbersAs(t, numbers), groups)
+	testkit.Must(t, err)
+	for _, g := range opened {
+		if !empty[g] {
+			t.Fatal("a group with rows is said to be opened")
+		}
+		delete(empty, g)
+	}
+	if len(empty) > 0 {
+		t.Fatalf("%d groups were opened unreported", len(empty))
+	}
+}
+
+// addOwnNumbers adds to each group its index, in a random order.
+func addOwnNumbers(t *testing.T, a *handlers.Accumulator, groups []*handlers.Group, seed int) {
+	t.Helper()
+	numbers, shuffled := rand.New(rand.NewPCG(1, uint64(seed))).Perm(len(groups)), make([]*handlers.Group, len(groups))
+	for i, n := range numbers {
+		shuffled[i] = groups[n]
+	}
+	add(t, a, numbers, shuffled)
+}
+
+func wantMultiples(t *testing.T, a *handlers.Accumulator, groups []*handlers.Group, factor int) {
+	t.Helper()
+	results, err := a.Finish(t.Context(), groups)
+	testkit.Must(t, err)
+	defer results.Release()
+	for i := range groups {
+		if got := testkit.Value(results, i); got != fmt.Sprint(i*factor) {
+			t.Fatalf("group %d has %s, not %d", i, got, i*factor)
+		}
+	}
+}
+
 func sumOf(rows []int) string {
 	total := 0
 	for _, n := range rows {
@@ -69,10 +121,7 @@ func TestAccumulatorAgainstLists(t *testing.T) {
 		}
 		a, random := accumulator(t, mod, call, plan), rand.New(rand.NewPCG(1, 2))
 		held := tenant.Usage().HostMemory
-		groups, model := make([]*handlers.Group, 24), make([][]int, 24)
-		for i := range groups {
-			groups[i] = new(handlers.Group)
-		}
+		groups, model := emptyGroups(24), make([][]int, 24)
 		some := func(count int) (places []int, chosen []*handlers.Group) {
 			for first := random.IntN(len(groups)); len(places) < count; {
 				at := (first + random.IntN(5)) % len(groups)
@@ -90,7 +139,7 @@ func TestAccumulatorAgainstLists(t *testing.T) {
 					numbers[i] = random.IntN(1000)
 					model[at] = append(model[at], numbers[i])
 				}
-				testkit.Must(t, a.Add(t.Context(), numbersAs(t, numbers), chosen))
+				add(t, a, numbers, chosen)
 			case 1:
 				targets, into := some(len(places))
 				for i, at := range targets {
@@ -119,68 +168,107 @@ func TestAccumulatorAgainstLists(t *testing.T) {
 	}
 }
 
-// So many groups are added by a further instance, which waits for rows between calls.
-func TestAccumulatorWithManyGroups(t *testing.T) {
-	const size, rounds = 20_000, 8
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, end := range []string{"finish", "shortage", "error", "drop", "close"} {
+// Rows of so many groups are added by a further instance, which keeps their partials between calls.
+const manyGroups, manyRounds = 20_000, 8
+
+func TestAccumulatorEndsATally(t *testing.T) {
+	for _, end := range []string{"shortage", "drop", "close"} {
 		t.Run(end, func(t *testing.T) {
 			tenant := testkit.Tenant(t, "wazero", runtime.Limits{Instances: 4})
 			mod := testkit.LoadBytes(t, tenant, testkit.Wasm(t, testkit.Conformance))
-			a, groups := accumulator(t, mod, "checked_sum(n)", handlers.Plan{}), make([]*handlers.Group, size)
-			for i := range groups {
-				groups[i] = new(handlers.Group)
-			}
+			a, groups := accumulator(t, mod, "checked_sum(n)", handlers.Plan{}), emptyGroups(manyGroups)
 			before := tenant.Usage().Instances
-			for round := range rounds {
-				numbers, shuffled := random.Perm(size), make([]*handlers.Group, size)
-				for i, n := range numbers {
-					shuffled[i] = groups[n]
-				}
-				testkit.Must(t, a.Add(t.Context(), numbersAs(t, numbers), shuffled))
-				if round != rounds-3 {
-					continue
-				}
-				if more := tenant.Usage().Instances - before; more != 1 {
-					t.Fatalf("%d further instances are in use", more)
-				}
-				switch end {
-				case "shortage":
-					for range 4 - before {
-						accumulator(t, mod, "checked_sum(n)", handlers.Plan{})
-					}
-				case "error":
-					testkit.Must(t, a.Add(t.Context(), numbersAs(t, []int{1 << 62, 1 << 62}), []*handlers.Group{groups[7], groups[7]}))
-				case "drop":
-					a.Drop(groups)
-					return
-				case "close":
-					return
-				}
+			for round := range manyRounds {
+				addOwnNumbers(t, a, groups, round)
 			}
-			results, err := a.Finish(t.Context(), groups)
-			if end == "error" {
-				if !errors.Is(err, runtime.ErrFunction) {
-					t.Errorf("got %v", err)
+			if more := tenant.Usage().Instances - before; more != 1 {
+				t.Fatalf("%d further instances are in use", more)
+			}
+			switch end {
+			case "shortage":
+				for range 4 - before {
+					accumulator(t, mod, "checked_sum(n)", handlers.Plan{})
 				}
+				addOwnNumbers(t, a, groups, 0)
+				wantMultiples(t, a, groups, manyRounds+1)
 				return
+			case "drop":
+				a.Drop(groups)
+			case "close":
+				testkit.Must(t, a.Close())
 			}
-			testkit.Must(t, err)
-			defer results.Release()
-			for i := range groups {
-				if got := testkit.Value(results, i); got != fmt.Sprint(i*rounds) {
-					t.Fatalf("group %d has %s", i, got)
+			// No later tally may find the abandoned partials.
+			a, groups = accumulator(t, mod, "checked_sum(n)", handlers.Plan{}), emptyGroups(manyGroups)
+			for round := range manyRounds {
+				addOwnNumbers(t, a, groups, round)
+			}
+			wantMultiples(t, a, groups, manyRounds)
+		})
+	}
+}
+
+func TestAccumulatorTalliesInEachLanguage(t *testing.T) {
+	for _, language := range []string{"go", "rust", "c", "python"} {
+		t.Run(language, func(t *testing.T) {
+			testkit.Need(t, language)
+			a := accumulator(t, testkit.Load(t, "wazero", "guests/conformance/"+language, runtime.Limits{}), "checked_sum(n)", handlers.Plan{})
+			groups := emptyGroups(manyGroups)
+			for tally := range 2 {
+				for round := range manyRounds {
+					addOwnNumbers(t, a, groups, round)
 				}
+				wantMultiples(t, a, groups, (tally+1)*manyRounds)
+			}
+			for round := range manyRounds {
+				if addOwnNumbers(t, a, groups, round); round == manyRounds-2 {
+					add(t, a, []int{1 << 62, 1 << 62}, []*handlers.Group{groups[7], groups[7]})
+				}
+			}
+			if _, err := a.Finish(t.Context(), groups); !errors.Is(err, runtime.ErrFunction) {
+				t.Errorf("got %v", err)
 			}
 		})
+	}
+}
+
+// This is what an engine does with the groups of its threads.
+func TestAccumulatorCombinesLargeTables(t *testing.T) {
+	tenant := testkit.Tenant(t, "wazero", runtime.Limits{})
+	a := accumulator(t, testkit.LoadBytes(t, tenant, testkit.Wasm(t, testkit.Conformance)), "checked_sum(n)", handlers.Plan{})
+	held, all := tenant.Usage().HostMemory, emptyGroups(manyGroups)
+	for thread := range 3 {
+		own := emptyGroups(manyGroups)
+		addOwnNumbers(t, a, own, thread)
+		for at := 0; at < manyGroups; at += 2000 {
+			testkit.Must(t, a.Combine(t.Context(), own[at:at+2000], all[at:at+2000]))
+		}
+		if thread == 1 { // a source goes on, and its target does not see that
+			addOwnNumbers(t, a, own, 0)
+			wantMultiples(t, a, own, 2)
+		}
+		a.Drop(own)
+	}
+	wantMultiples(t, a, all, 3)
+	if a.Drop(all); tenant.Usage().HostMemory != held {
+		t.Errorf("%d bytes are held without a group", tenant.Usage().HostMemory-held)
+	}
+}
+
+func TestAccumulatorRefusesAnothersGroup(t *testing.T) {
+	mod, groups := testkit.Load(t, "wazero", testkit.Conformance, runtime.Limits{}), emptyGroups(2)
+	a, other := accumulator(t, mod, "checked_sum(n)", handlers.Plan{}), accumulator(t, mod, "checked_sum(n)", handlers.Plan{})
+	add(t, a, []int{1}, groups[:1])
+	add(t, other, []int{2}, groups[1:])
+	if _, err := a.Add(t.Context(), numbersAs(t, []int{3, 4}), groups); !errors.Is(err, runtime.ErrUsage) {
+		t.Errorf("got %v", err)
 	}
 }
 
 func TestAccumulatorGivesNoResultAfterAnError(t *testing.T) {
 	a := accumulator(t, testkit.Load(t, "wazero", testkit.Conformance, runtime.Limits{}), "checked_sum(n)", handlers.Plan{})
 	var bad, good handlers.Group
-	testkit.Must(t, a.Add(t.Context(), numbersAs(t, []int{1 << 62, 1 << 62}), []*handlers.Group{&bad, &bad}))
-	testkit.Must(t, a.Add(t.Context(), numbersAs(t, []int{5}), []*handlers.Group{&good}))
+	add(t, a, []int{1 << 62, 1 << 62}, []*handlers.Group{&bad, &bad})
+	add(t, a, []int{5}, []*handlers.Group{&good})
 	for range 2 {
 		if _, err := a.Finish(t.Context(), []*handlers.Group{&bad}); !errors.Is(err, runtime.ErrFunction) || err.Error() != "checked_sum: overflow" {
 			t.Errorf("got %v", err)

@@ -280,7 +280,7 @@ typedef struct { uint32_t row; wudf_str text; } wudf__row_error;
 typedef struct { uint32_t size; const wudf__array *rows; const void *parents; size_t error_count; const void *errors; } wudf__emit;
 
 enum { WUDF__INPUT, WUDF__RIGHT, WUDF__INITIAL, WUDF__TIMERS, WUDF__REQUEST, WUDF__CONFIG };
-enum { WUDF__ADD_PHASE = 1, WUDF__NUMBER_PHASE, WUDF__MERGE_PHASE, WUDF__FINISH_PHASE };
+enum { WUDF__ADD_PHASE = 1, WUDF__NUMBER_PHASE, WUDF__MERGE_PHASE, WUDF__FINISH_PHASE, WUDF__KEEP_PHASE };
 enum { WUDF__RETURNED = 1, WUDF__PANIC };
 enum { WUDF__NULLABLE = 2 };
 
@@ -404,6 +404,7 @@ WUDF__SHARED struct wudf__globals {
     size_t number;           // of the partial that the step is for
     const uint32_t *numbers; // in its place, one for each row of the batch that is being added by number
     wudf__buf partials, failures; // by number: the author's structs, and each one's error as a wudf_str
+    size_t kept;                  // how many of those last from one task to the next
     wudf_out *out;
     size_t batch_rows, batch_bytes;
     wudf_stream streams[4];
@@ -1890,7 +1891,7 @@ WUDF__SHARED void wudf__fold_group(wudf__args *args) {
 
 WUDF__SHARED void wudf__add_by_number(wudf__args *args) {
     wudf_stream *s = args->streams;
-    size_t count = 0;
+    size_t count = wudf__g.kept;
     for (wudf__advance(s); s->more; wudf__advance(s)) {
         // This counts the rows that are left out for a null too, since they open their groups.
         const uint32_t *numbers = s->batch->rows->children[s->type->child_count]->buffers[1];
@@ -1901,7 +1902,8 @@ WUDF__SHARED void wudf__add_by_number(wudf__args *args) {
         while (wudf_next(s, args->rows)) wudf__take_step(WUDF__ADD, args);
         wudf__g.numbers = NULL;
     }
-    for (; wudf__g.number < count; wudf__g.number++) wudf__finish_partial(args);
+    wudf__g.kept = wudf__g.phase == WUDF__KEEP_PHASE ? count : 0;
+    for (; !wudf__g.kept && wudf__g.number < count; wudf__g.number++) wudf__finish_partial(args);
     wudf__g.number = 0;
 }
 
@@ -1976,13 +1978,13 @@ WUDF__EXPORT("wasmudf_run") int wudf__run(wudf__binding *b, int phase) {
     wudf_stream *s = wudf__g.streams;
     for (int i = WUDF__INPUT; i <= WUDF__TIMERS; i++)
         s[i] = (wudf_stream){.number = i, .type = i < WUDF__TIMERS ? b->inputs[i] : NULL, .block = s[i].block, .held = s[i].held, .more = true};
-    if (phase >= WUDF__MERGE_PHASE) s[WUDF__INPUT].type = fn->agg.merged;
+    if (phase == WUDF__MERGE_PHASE || phase == WUDF__FINISH_PHASE) s[WUDF__INPUT].type = fn->agg.merged;
     wudf__args args = {.streams = s, .out = wudf__g.out};
     if (fn->shape == WUDF__SCALAR || fn->shape == WUDF__TABLE) {
         wudf__run_rows(&args);
     } else if (fn->shape == WUDF__SCALAR_ITER || fn->shape == WUDF__MAP_ITER) {
         wudf__call(&args, -1);
-    } else if (phase == WUDF__NUMBER_PHASE) {
+    } else if (phase == WUDF__NUMBER_PHASE || phase == WUDF__KEEP_PHASE) {
         wudf__add_by_number(&args);
     } else {
         if (fn->on_initial) wudf__run_groups(&args, &s[WUDF__INITIAL]);

@@ -43,7 +43,11 @@ const (
 	PhaseAddByNumber
 	PhaseMerge
 	PhaseFinish
+	PhaseAddAndKeep
 )
+
+// TakesPartials reports whether the phase's input has partials, and not the call's arguments.
+func (p Phase) TakesPartials() bool { return p == PhaseMerge || p == PhaseFinish }
 
 // Answers of the emit import.
 const (

@@ -38,7 +38,7 @@ typedef struct { uint32_t row; wudf_str text; } wudf__row_error;
 typedef struct { uint32_t size; const wudf__array *rows; const void *parents; size_t error_count; const void *errors; } wudf__emit;
 
 enum { WUDF__INPUT, WUDF__RIGHT, WUDF__INITIAL, WUDF__TIMERS, WUDF__REQUEST, WUDF__CONFIG };
-enum { WUDF__ADD_PHASE = 1, WUDF__NUMBER_PHASE, WUDF__MERGE_PHASE, WUDF__FINISH_PHASE };
+enum { WUDF__ADD_PHASE = 1, WUDF__NUMBER_PHASE, WUDF__MERGE_PHASE, WUDF__FINISH_PHASE, WUDF__KEEP_PHASE };
 enum { WUDF__RETURNED = 1, WUDF__PANIC };
 enum { WUDF__NULLABLE = 2 };
 

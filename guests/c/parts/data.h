@@ -104,6 +104,7 @@ WUDF__SHARED struct wudf__globals {
     size_t number;           // of the partial that the step is for
     const uint32_t *numbers; // in its place, one for each row of the batch that is being added by number
     wudf__buf partials, failures; // by number: the author's structs, and each one's error as a wudf_str
+    size_t kept;                  // how many of those last from one task to the next
     wudf_out *out;
     size_t batch_rows, batch_bytes;
     wudf_stream streams[4];

@@ -51,7 +51,7 @@ WUDF__SHARED void wudf__fold_group(wudf__args *args) {
 
 WUDF__SHARED void wudf__add_by_number(wudf__args *args) {
     wudf_stream *s = args->streams;
-    size_t count = 0;
+    size_t count = wudf__g.kept;
     for (wudf__advance(s); s->more; wudf__advance(s)) {
         // This counts the rows that are left out for a null too, since they open their groups.
         const uint32_t *numbers = s->batch->rows->children[s->type->child_count]->buffers[1];
@@ -62,6 +62,7 @@ WUDF__SHARED void wudf__add_by_number(wudf__args *args) {
         while (wudf_next(s, args->rows)) wudf__take_step(WUDF__ADD, args);
         wudf__g.numbers = NULL;
     }
-    for (; wudf__g.number < count; wudf__g.number++) wudf__finish_partial(args);
+    wudf__g.kept = wudf__g.phase == WUDF__KEEP_PHASE ? count : 0;
+    for (; !wudf__g.kept && wudf__g.number < count; wudf__g.number++) wudf__finish_partial(args);
     wudf__g.number = 0;
 }

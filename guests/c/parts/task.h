@@ -68,13 +68,13 @@ WUDF__EXPORT("wasmudf_run") int wudf__run(wudf__binding *b, int phase) {
     wudf_stream *s = wudf__g.streams;
     for (int i = WUDF__INPUT; i <= WUDF__TIMERS; i++)
         s[i] = (wudf_stream){.number = i, .type = i < WUDF__TIMERS ? b->inputs[i] : NULL, .block = s[i].block, .held = s[i].held, .more = true};
-    if (phase >= WUDF__MERGE_PHASE) s[WUDF__INPUT].type = fn->agg.merged;
+    if (phase == WUDF__MERGE_PHASE || phase == WUDF__FINISH_PHASE) s[WUDF__INPUT].type = fn->agg.merged;
     wudf__args args = {.streams = s, .out = wudf__g.out};
     if (fn->shape == WUDF__SCALAR || fn->shape == WUDF__TABLE) {
         wudf__run_rows(&args);
     } else if (fn->shape == WUDF__SCALAR_ITER || fn->shape == WUDF__MAP_ITER) {
         wudf__call(&args, -1);
-    } else if (phase == WUDF__NUMBER_PHASE) {
+    } else if (phase == WUDF__NUMBER_PHASE || phase == WUDF__KEEP_PHASE) {
         wudf__add_by_number(&args);
     } else {
         if (fn->on_initial) wudf__run_groups(&args, &s[WUDF__INITIAL]);

@@ -61,6 +61,7 @@ const (
 	PhaseAddByNumber
 	PhaseMerge
 	PhaseFinish
+	PhaseAddAndKeep
 )
 
 const (

@@ -69,8 +69,8 @@ FASTCALL(add_group) {
 
 FASTCALL(add_by_number) {
   Cursor c = cursor_start(STREAM_INPUT, (Codec *)args[1]);
-  PyObject *partials = PyList_New(0);
-  for (uint32_t row; partials && next_row(&c, &row);) {
+  PyObject *partials = args[4];
+  for (uint32_t row; next_row(&c, &row);) {
     Py_ssize_t number = ((const uint32_t *)c.batch->rows->children[c.codec->count]->buffers[1])[row];
     if (number == PyList_GET_SIZE(partials)) {
       PyObject *zero = PyObject_CallNoArgs(args[3]);
@@ -84,7 +84,7 @@ FASTCALL(add_by_number) {
     if (result) Py_DECREF(result);
     else PyList_SetItem(partials, number, failure_text());
   }
-  return partials;
+  Py_RETURN_NONE;
 }
 
 PyMethodDef call_functions[] = {

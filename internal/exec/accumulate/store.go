@@ -10,11 +10,15 @@ package accumulate
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/wasmudf/wasmudf/internal/exec/chunk"
+	"github.com/wasmudf/wasmudf/internal/exec/driver"
 	"github.com/wasmudf/wasmudf/internal/exec/regroup"
 	"github.com/wasmudf/wasmudf/internal/fault"
 	"github.com/wasmudf/wasmudf/internal/sandbox/hostmem"
@@ -22,10 +26,10 @@ import (
 
 // Ref stands for a group. The zero value is one without rows.
 type Ref struct {
-	table, slot uint32
-	// serial, less the table's firstSerial, is the group's number if it has rows waiting. It is here because a
-	// look-up for each row would miss the cache.
-	serial uint32
+	// These two are read for each row, so they come first, where they share a cache line with the engine's key.
+	// serial, less the table's firstSerial, is the group's number if it has rows waiting.
+	table, serial uint32
+	slot          uint32
 }
 
 // Store is safe for concurrent use, but for a group that is changed while it is in another use.
@@ -40,18 +44,20 @@ type Store struct {
 	Add, Merge regroup.Stage
 	// MostNumbered, if set, says that Add takes a block as regroup.Number makes it, of about so many groups.
 	MostNumbered int
-	// Feed is then set too. It is driver.Call.OnSpare.
-	Feed func(context.Context, *chunk.Queue) (groups chunk.Stream, wanted <-chan struct{})
+	// StartTally is then set too.
+	StartTally func(context.Context) *driver.Tally
 
 	mu     sync.RWMutex
 	tables map[uint32]*table
-	lastID uint32
 	// heavy has the tables with many rows waiting.
 	heavy sync.Map
 }
 
 // leastShared is how many groups make a table large.
 const leastShared = 1 << 12
+
+// lastID is shared, so that a store knows another's groups for strangers.
+var lastID atomic.Uint32
 
 var errUnknown = fault.Errorf(fault.ErrUsage, "a group was dropped, or belongs to another accumulator")
 
@@ -67,34 +73,39 @@ func (s *Store) newTable() *table {
 	if s.tables == nil {
 		s.tables = map[uint32]*table{}
 	}
-	for s.lastID++; s.lastID == 0 || s.tables[s.lastID] != nil; {
-		s.lastID++
+	t := &table{store: s, links: make([]link, 1, 2), firstSerial: 1}
+	for t.id == 0 || s.tables[t.id] != nil {
+		t.id = lastID.Add(1)
 	}
-	t := &table{store: s, id: s.lastID, links: make([]link, 1, 2), firstSerial: 1}
 	s.tables[t.id] = t
 	return t
 }
 
-// Put takes rows, whose memory it does not keep, and adds each to its group.
-func (s *Store) Put(ctx context.Context, rows *chunk.Chunk, groups []*Ref) error {
+// Put takes rows, whose memory it does not keep, and adds each to its group. It appends those that were new to opened.
+func (s *Store) Put(ctx context.Context, rows *chunk.Chunk, groups []*Ref, opened *[]*Ref) error {
 	defer rows.Release()
-	t, err := s.bringTogether(ctx, groups, nil)
+	// Mostly the groups are new or in one table already, which the numbering finds out on its way.
+	var t *table
+	if at := slices.IndexFunc(groups, hasTable); at < 0 {
+		t = s.newTable()
+	} else if t = s.find(groups[at].table); t == nil {
+		return errUnknown
+	}
+	if err := t.put(ctx, rows, groups, opened); !errors.Is(err, errElsewhere) {
+		return err
+	}
+	t, err := s.bringTogether(ctx, slices.DeleteFunc(slices.Clone(groups), func(g *Ref) bool { return !hasTable(g) }), nil)
 	if err != nil {
 		return err
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.put(ctx, rows, groups)
+	return t.put(ctx, rows, groups, opened)
 }
+
+func hasTable(g *Ref) bool { return g.table != 0 }
 
 // Combine appends what each of from holds to the group at its place in into, one pair after another.
 func (s *Store) Combine(ctx context.Context, from, into []*Ref) error {
-	// Partials are merged often, so new groups can join a large table without keeping much else alive.
-	home := s.find(from[0].table)
-	if s.Merge == nil || home != nil && home.live.Load() < leastShared {
-		home = nil
-	}
-	t, err := s.bringTogether(ctx, into, home)
+	t, err := s.bringTogether(ctx, into, s.find(from[0].table))
 	if err != nil {
 		return err
 	}
@@ -118,8 +129,8 @@ func (s *Store) copyInto(ctx context.Context, t *table, from, into []*Ref) error
 }
 
 // bringTogether puts the groups in the largest table that has one of them, so that tables soon stop changing.
-// If none has, it takes home, or else a new table.
-func (s *Store) bringTogether(ctx context.Context, groups []*Ref, home *table) (*table, error) {
+// If none has, it takes a new table, unless the source of their partials is a large one.
+func (s *Store) bringTogether(ctx context.Context, groups []*Ref, source *table) (*table, error) {
 	var t *table
 	var id uint32
 	settled := true
@@ -136,7 +147,9 @@ func (s *Store) bringTogether(ctx context.Context, groups []*Ref, home *table) (
 			}
 		}
 	}
-	if t = cmp.Or(t, home); t == nil {
+	if t == nil && s.Merge != nil && source != nil && source.live.Load() >= leastShared {
+		t = source.home()
+	} else if t == nil {
 		t = s.newTable()
 	}
 	if settled {
@@ -222,6 +235,9 @@ func (s *Store) Drop(groups []*Ref) {
 			s.mu.Lock()
 			delete(s.tables, t.id)
 			s.mu.Unlock()
+			if t.heir != nil {
+				s.Drop([]*Ref{t.heir})
+			}
 		}
 	}
 }
@@ -243,7 +259,7 @@ func (s *Store) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, t := range s.tables {
-		t.mu.Lock() // against a feed that gives way
+		t.mu.Lock() // against a tally that gives way
 		t.free()
 		t.mu.Unlock()
 	}

@@ -34,6 +34,8 @@ func newContract(t *task) contract {
 	switch traits := t.call.Traits; {
 	case t.call.phase.Number == wire.PhaseAddByNumber:
 		return partialPerNumber(t)
+	case t.call.phase.Number == wire.PhaseAddAndKeep:
+		return keepsPartials(t)
 	case traits.Stateful:
 		return stateful(t)
 	case traits.Gives == evaltype.ValuePerRow && traits.WholeStream:

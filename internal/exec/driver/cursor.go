@@ -169,7 +169,7 @@ func (t *task) keepPace(cur *cursor) {
 		cur.groupPace.begin(0, used)
 	}
 	var rows, free int
-	if t.call.phase.Number >= wire.PhaseMerge {
+	if t.call.phase.Number.TakesPartials() {
 		free = 1 // a group's first partial is not merged, and so says nothing of what merging costs
 	}
 	cur.ahead, cur.rest, rows = cut(cur.ahead, cur.rowPace.limit(), cur.groupPace.limit(), free, t.group, t.call.TakesWholeGroups())

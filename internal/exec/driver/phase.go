@@ -74,23 +74,6 @@ func (c *Call) eachBlock(in chunk.Stream) chunk.Stream {
 	})
 }
 
-// OnSpare takes a further instance for one block of numbered rows, or returns nil if none can be had. The stream must be
-// used, once. The caller should end the block when wanted is closed, as another plan then waits for an instance.
-func (c *Call) OnSpare(ctx context.Context, block *chunk.Queue) (_ chunk.Stream, wanted <-chan struct{}) {
-	wanted = *c.env.shortage.Load()
-	s, _ := c.another(ctx, true)
-	if s == nil {
-		return nil, nil
-	}
-	return func(ctx context.Context, yield chunk.Yield) error {
-		defer s.close()
-		t := s.newTask(ctx, c)
-		t.output = yield
-		t.cursors[wire.StreamInput].pull = func() (*chunk.Chunk, error) { return block.Get(ctx, t.waiter) }
-		return t.execute(ctx)
-	}, wanted
-}
-
 // eachClosedChunk does a task each time that a chunk ends its last group, or a block of numbered rows, on the caller's goroutine.
 func (c *Call) eachClosedChunk(in chunk.Stream) chunk.Stream {
 	return func(ctx context.Context, yield chunk.Yield) error {

@@ -23,7 +23,7 @@ type session struct {
 	spent time.Duration
 
 	// paces are what a mergeable aggregate's last task of each phase left. Its results do not depend on them.
-	paces [wire.PhaseFinish + 1]paces
+	paces [wire.PhaseAddAndKeep + 1]paces
 
 	// The rest serves a call that takes batches.
 	pace pace

@@ -148,7 +148,7 @@ func (w *workers) await(s *session, first bool) *taskQueues {
 		case !idle:
 		case !first:
 			return nil
-		case c.phase.Number >= wire.PhaseMerge: // an earlier stage may be using the instance
+		case c.phase.Number.TakesPartials(): // an earlier stage may be using the instance
 		case s.bound && c.repeatable() && s.hasTimeLeft():
 			w.crowded.Store(true)
 			if w.extras.Load() == 0 {

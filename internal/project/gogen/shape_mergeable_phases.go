@@ -12,6 +12,7 @@ func (m *mergeable) task() {
 		}
 		phase("PhaseAdd", m.partials, m.addGroups)
 		if !m.manifest.WholeGroups {
+			m.line("case _glue.PhaseAddAndKeep:\nfallthrough")
 			phase("PhaseAddByNumber", m.partials, m.addByNumber)
 		}
 		phase("PhaseMerge", m.partials, func(head string) { m.mergeGroups(head, m.partials, m.putPartial) })
@@ -87,12 +88,13 @@ func (m *mergeable) addByNumber(head string) {
 		rows.readers = m.loadReaders(m.args, "_rows")
 		m.line("%s.Load(%s)", numbers, child("_rows", len(m.args)))
 	}, func() {
-		m.line("_groups := &%s\ndefer _groups.Reset()", groups)
+		m.line("_groups := &%s", groups)
 		m.line("for _g.Refill() {\n_first, _n := _g.First, _g.End\n_numbers := %s.Values[:_n]", numbers)
 		m.line("_c.Place = _first") // takes the check that _c is not nil out of the loop
 		slices := rows.hoist()
 		rows.skippingNulls(func(skip func()) { m.addNumberedRows(rows, slices, skip) })
-		m.line("}\nfor _k := range _groups.Partials {\n_partial, _err := &_groups.Partials[_k], _groups.Err(_k)")
+		m.line("}\nif _c.Phase == _glue.PhaseAddAndKeep {\nreturn\n}\ndefer _groups.Reset()")
+		m.line("for _k := range _groups.Partials {\n_partial, _err := &_groups.Partials[_k], _groups.Err(_k)")
 		m.partials.putUnlessFailed(m.putPartial)
 		m.partials.endRow()
 		m.line("}")

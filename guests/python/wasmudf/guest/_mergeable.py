@@ -15,7 +15,7 @@ from ._loops import ROW, aggregate
 from ._native import add_by_number, add_group, begin, put, put_error, read, whole
 from ._signature import Constants, about, argument_of, parts_of, result_of
 
-_ADD, _ADD_BY_NUMBER, _MERGE, _FINISH = 1, 2, 3, 4
+_ADD, _ADD_BY_NUMBER, _MERGE, _FINISH, _ADD_AND_KEEP = 1, 2, 3, 4, 5
 
 
 def _check(cls: Any) -> None:
@@ -103,17 +103,24 @@ def declare_mergeable(cls: Any) -> Declaration:
                 partial.add(*view.columns())
             return partial
 
+        numbered: list[Any] = []
+
         def by_number(phase: int) -> None:
             begin(saved)
-            for partial in add_by_number(cls.add, *passed, cls):
+            add_by_number(cls.add, *passed, cls, numbered)
+            if phase == _ADD_AND_KEEP:
+                return
+            for partial in numbered:
                 try:
                     (put_error if type(partial) is str else put)(partial)
                 except Exception as error:  # noqa: BLE001
                     put_error(error)
+            numbered.clear()
 
         phases = {
             _ADD: aggregate(added, saved),
             _ADD_BY_NUMBER: by_number,
+            _ADD_AND_KEEP: by_number,
             _MERGE: aggregate(merged, saved),
             _FINISH: aggregate(lambda: finish(merged()), value),
         }

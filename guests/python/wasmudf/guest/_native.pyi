@@ -1,6 +1,6 @@
 # The module _wasmudf, from guests/python/native. It does not check that it gets these types.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from typing import Any
 
 from typing_extensions import Self
@@ -81,10 +81,10 @@ def call_scalar(function: Callable[..., object], codec: Codec, keywords: tuple[s
 def call_table(function: Callable[..., object], codec: Codec, keywords: tuple[str, ...], /) -> None: ...
 def add_group(add: Callable[..., object], codec: Codec, keywords: tuple[str, ...], partial: object, /) -> None: ...
 
-# Gives each number's partial, or the text of its error.
+# The list has each number's partial, or the text of its error.
 def add_by_number(
-    add: Callable[..., object], codec: Codec, keywords: tuple[str, ...], zero: Callable[[], object], /
-) -> Sequence[Any]: ...
+    add: Callable[..., object], codec: Codec, keywords: tuple[str, ...], zero: Callable[[], object], into: list[Any], /
+) -> None: ...
 
 # It acts on the key of the current group. A map's methods take the entry's key first.
 class Variable:

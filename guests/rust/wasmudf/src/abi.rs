@@ -170,6 +170,7 @@ pub(crate) const PHASE_ADD: u32 = 1;
 pub(crate) const PHASE_ADD_BY_NUMBER: u32 = 2;
 pub(crate) const PHASE_MERGE: u32 = 3;
 pub(crate) const PHASE_FINISH: u32 = 4;
+pub(crate) const PHASE_ADD_AND_KEEP: u32 = 5;
 pub(crate) const KIND_ERROR: u32 = 1;
 pub(crate) const KIND_PANIC: u32 = 2;
 

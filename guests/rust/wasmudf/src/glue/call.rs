@@ -75,6 +75,8 @@ pub struct Call {
     pub(super) output: RefCell<Output>,
     /// A mergeable aggregate's output of partials, while it does not stand in for that of results.
     pub(super) partials: Cell<Option<Output>>,
+    /// Its numbered groups between two runs, as a box of the aggregate's own type. The host closes no binding that has any.
+    pub(super) kept: Cell<Option<*mut ()>>,
     pub(super) phase: Cell<u32>,
     /// The ordinal to ask for next. It is one for all streams, as it may never decrease.
     pub(super) group: Cell<u64>,
@@ -86,8 +88,8 @@ pub struct Call {
 impl Call {
     pub(super) fn new(request: Request, result: Field) -> Self {
         let output = RefCell::new(Output::new(result, request.raw()));
-        let (partials, phase, group, stopped, blocks) = Default::default();
-        Self { request, output, partials, phase, group, stopped, blocks }
+        let (partials, kept, phase, group, stopped, blocks) = Default::default();
+        Self { request, output, partials, kept, phase, group, stopped, blocks }
     }
 
     /// What a stateful function gets.

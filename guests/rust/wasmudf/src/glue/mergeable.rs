@@ -43,7 +43,7 @@ impl Call {
         unsafe {
             match phase {
                 abi::PHASE_ADD => self.add_groups(add),
-                abi::PHASE_ADD_BY_NUMBER => self.add_by_number(add_numbered),
+                abi::PHASE_ADD_BY_NUMBER | abi::PHASE_ADD_AND_KEEP => self.add_by_number(add_numbered),
                 abi::PHASE_MERGE => self.merge_groups(merge, |partial| _ = self.add(|to| partial.write(to))),
                 _ => panic!("a mergeable aggregate has no phase {phase}"),
             }
@@ -70,7 +70,9 @@ impl Call {
     /// The input must end with a column of group numbers, and the output take `P`.
     #[inline(never)]
     unsafe fn add_by_number<P: Partial, E: Display>(&self, add: impl Fn(Numbered<P, E>, &Slice)) {
-        let mut groups = Vec::new();
+        // SAFETY: only this function sets the pointer, and a binding is of one aggregate.
+        let mut groups: Box<Vec<Result<P, E>>> =
+            self.kept.take().map_or_else(Box::default, |kept| unsafe { Box::from_raw(kept.cast()) });
         while let Some((rows, first_row)) = self.next_batch() {
             let columns = rows.array();
             // SAFETY: the last column has a `u32` for each row.
@@ -80,7 +82,11 @@ impl Call {
             // This pass is vectorised, and spares the loop over the rows a branch that is hard to predict.
             let greatest = numbers.iter().fold(0, |greatest, number| greatest.max(*number));
             groups.resize_with(groups.len().max(greatest as usize + 1), || Ok(P::default()));
+            warm(&groups, numbers);
             add(Numbered { groups: &mut groups, numbers, first_row }, &rows);
+        }
+        if self.phase.get() == abi::PHASE_ADD_AND_KEEP {
+            return self.kept.set(Some(Box::into_raw(groups).cast()));
         }
         // SAFETY: the output takes `P`.
         groups.into_iter().all(|group| unsafe { self.put_value(group) });
@@ -106,6 +112,20 @@ impl Call {
                 Ok(merged) => give(merged),
                 Err(error) => _ = self.add_error(&error),
             }
+        }
+    }
+}
+
+/// Reads a byte of each row's group, if there are more than the cache holds. In a loop this short the misses overlap.
+#[inline(never)]
+fn warm<G>(groups: &[G], numbers: &[u32]) {
+    if size_of_val(groups) < 256 << 10 {
+        return;
+    }
+    for eight in numbers.as_chunks::<8>().0 {
+        for number in eight {
+            // SAFETY: there is a group for every number, and the byte may be padding.
+            unsafe { groups.as_ptr().add(*number as usize).cast::<std::mem::MaybeUninit<u8>>().read_volatile() };
         }
     }
 }

@@ -1,0 +1,162 @@
+package accumulate
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/wasmudf/wasmudf/internal/column/arrays"
+	"github.com/wasmudf/wasmudf/internal/exec/chunk"
+	"github.com/wasmudf/wasmudf/internal/exec/regroup"
+)
+
+// Rows wait until there are leastRows, and depth for each of their groups, or until they fill waitingBatches.
+const leastRows, depth, waitingBatches = 1 << 16, 16, 4
+
+var errElsewhere = errors.New("a group is in another table")
+
+// put borrows rows, and appends the groups that it admits to opened. If it gives errElsewhere, it has added no rows.
+func (t *table) put(ctx context.Context, rows *chunk.Chunk, groups []*Ref, opened *[]*Ref) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.err != nil {
+		return t.err
+	}
+	numbers, err := t.number(groups, opened)
+	if errors.Is(err, errElsewhere) {
+		return err
+	} else if err != nil {
+		return t.fail(err)
+	}
+	own := rows.Slice(0, rows.Rows)
+	if t.tally == nil {
+		err = own.Unpin(t.store.Mem)
+	}
+	if own.Columns = append(own.Columns, numbers); t.tally != nil {
+		err = t.addToTally(ctx, own)
+	} else {
+		t.waiting, t.waitingRows, t.waitingBytes = append(t.waiting, own), t.waitingRows+own.Rows, t.waitingBytes+own.Size(math.MaxInt32)
+	}
+	if t.fail(err) != nil || t.relieve(ctx, rows.Rows) != nil {
+		return t.err
+	}
+	return t.settle(ctx)
+}
+
+// relieve flushes the waiting rows, or starts a tally with them, if they are many now that so many more have come.
+func (t *table) relieve(ctx context.Context, added int) error {
+	s, groups := t.store, len(t.slotOf)
+	switch {
+	case t.waitingBytes >= waitingBatches*s.Limits.Bytes, s.MostNumbered > 0 && groups >= s.MostNumbered:
+		return t.flush(ctx)
+	case t.waitingRows < leastRows:
+		return nil
+	case s.Account.Crowded(), t.waitingRows >= depth*groups:
+		return t.flush(ctx)
+	case t.waitingRows-added < leastRows:
+		if s.heavy.Store(t, nil); s.MostNumbered > 0 {
+			return t.startTally(ctx)
+		}
+	}
+	return nil
+}
+
+// number numbers the groups in the order in which they first come after a flush. It admits those that are new.
+func (t *table) number(groups []*Ref, opened *[]*Ref) (_ arrow.ArrayData, err error) {
+	defer arrays.Recover(&err)
+	column := arrays.Parts{Mem: t.store.Mem}
+	defer column.Release()
+	column.Skip()
+	numbers, slots, known := arrays.As[uint32](column.Add(4*len(groups))), t.slots, len(t.slotOf)
+	defer func() { t.live.Add(int64(t.slots - slots)) }()
+	for row := t.numberKnown(groups, numbers, 0); row < len(groups); row = t.numberKnown(groups, numbers, row+1) {
+		g := groups[row]
+		if g.table == 0 {
+			t.giveSlot(g)
+			*opened = append(*opened, g)
+		} else if g.table != t.id {
+			t.takeNumbersBack(groups[:row], known)
+			return nil, errElsewhere
+		}
+		numbers[row], t.slotOf = uint32(len(t.slotOf)), append(doubled(t.slotOf, 1), g.slot)
+		g.serial = t.firstSerial + numbers[row]
+	}
+	return column.Finish(arrow.PrimitiveTypes.Uint32, len(groups)), nil
+}
+
+// numberKnown goes on from a row until it comes to a group that has no number here, and returns that row.
+func (t *table) numberKnown(groups []*Ref, numbers []uint32, row int) int {
+	id, first, wraps, slotOf := t.id, t.firstSerial, t.wraps, t.slotOf
+	for numbers = numbers[:len(groups)]; uint(row) < uint(len(groups)); row++ {
+		g := groups[row]
+		number := g.serial - first
+		if g.table != id || number >= uint32(len(slotOf)) || wraps && slotOf[number] != g.slot {
+			break
+		}
+		numbers[row] = number
+	}
+	return row
+}
+
+// takeNumbersBack leaves so many numbers in use. The groups include all that have the others.
+func (t *table) takeNumbersBack(groups []*Ref, known int) {
+	for _, g := range groups {
+		if g.serial-t.firstSerial >= uint32(known) {
+			g.serial = 0
+		}
+	}
+	t.slotOf = t.slotOf[:known]
+}
+
+// flush makes a part of the waiting rows.
+func (t *table) flush(ctx context.Context) error {
+	if t.err != nil || len(t.slotOf) == 0 {
+		return t.err
+	}
+	defer t.dropWaiting()
+	if t.store.MostNumbered > 0 {
+		return t.fail(t.flushNumbered(ctx))
+	}
+	numbers := make([]uint32, 0, t.waitingRows)
+	for _, rows := range t.waiting {
+		last := len(rows.Columns) - 1
+		numbers = append(numbers, arrays.Values[uint32](rows.Columns[last])[:rows.Rows]...)
+		rows.Columns[last].Release()
+		rows.Columns = rows.Columns[:last]
+	}
+	groups, err := regroup.ByNumber(t.store.Mem, t.waiting, numbers, len(t.slotOf))
+	if err != nil {
+		return t.fail(err)
+	}
+	if t.store.Add != nil {
+		return t.fail(t.linkPartials(ctx, t.store.Add(chunk.Of(groups)), t.slotOf))
+	}
+	at := t.parts.adopt(groups)
+	t.spread()
+	for number, slot := range t.slotOf {
+		t.link(slot, link{part: at, start: int32(groups.Starts[number]), rows: int32(groups.Ends[number] - groups.Starts[number])})
+	}
+	return nil
+}
+
+func (t *table) flushNumbered(ctx context.Context) error {
+	groups := &chunk.Chunk{}
+	groups.SetBounds(make([]uint32, len(t.slotOf)+1))
+	if t.tally != nil {
+		return t.linkPartials(ctx, t.tally.End(groups), t.slotOf)
+	}
+	block := chunk.Of(append(t.waiting, groups)...)
+	t.waiting = nil
+	return t.linkPartials(ctx, t.store.Add(block), t.slotOf)
+}
+
+func (t *table) dropWaiting() {
+	chunk.ReleaseAll(t.waiting)
+	t.closeTally()
+	t.store.heavy.Delete(t)
+	t.firstSerial += uint32(len(t.slotOf))
+	t.wraps = t.wraps || t.firstSerial > math.MaxInt32
+	t.waiting, t.waitingRows, t.waitingBytes, t.slotOf = nil, 0, 0, t.slotOf[:0]
+}
