@@ -32,13 +32,9 @@ func statesAt(first *C.duckdb_aggregate_state, count C.idx_t) []*state {
 	return unsafe.Slice((**state)(unsafe.Pointer(first)), count)
 }
 
-// groupsOf and statesOf rely on a state starting with its group.
+// groupsOf relies on a state starting with its group.
 func groupsOf(states []*state) []*handlers.Group {
 	return unsafe.Slice((**handlers.Group)(unsafe.Pointer(unsafe.SliceData(states))), len(states))
-}
-
-func statesOf(groups []*handlers.Group) []*state {
-	return unsafe.Slice((**state)(unsafe.Pointer(unsafe.SliceData(groups))), len(groups))
 }
 
 func (b *binding) accumulator() *handlers.Accumulator { return b.call.(*handlers.Accumulator) }
@@ -85,15 +81,15 @@ func byBinding(states []*state) iter.Seq2[*binding, [2]int] {
 
 func (e *entry) update(input C.duckdb_data_chunk, states []*state) error {
 	return e.use(input, func(b *binding, batch arrow.RecordBatch) error {
-		opened, err := b.accumulator().Add(context.Background(), batch, groupsOf(states))
-		if err == nil { // then no other is a stranger, as an accumulator refuses another's groups
-			states = statesOf(opened)
-		}
 		claimed := claims{binding: b}
 		defer claimed.settle()
-		for _, s := range states {
-			if clash := claimed.add(s); clash != nil {
-				err = clash
+		err := b.accumulator().Add(context.Background(), batch, groupsOf(states), func(g *handlers.Group) {
+			(*state)(unsafe.Pointer(g)).binding, claimed.count = b.id, claimed.count+1
+		})
+		for i := 0; err != nil && i < len(states); i++ { // an accumulator refuses another's groups, but cannot say why they came
+			if s := states[i]; !isEmpty(s) && s.binding != b.id {
+				err = b.clash(s)
+				break
 			}
 		}
 		return b.failed(err)
@@ -116,18 +112,25 @@ func combine(from, into []*state) error {
 
 // combine goes pair by pair, as in a window with DISTINCT each target is the next source.
 func (b *binding) combine(from, into []*state) error {
-	sources, targets, claimed := make([]*state, 0, len(from)), make([]*state, 0, len(from)), claims{binding: b}
+	claimed := claims{binding: b}
 	defer claimed.settle()
+	kept := 0
 	for i, source := range from {
 		if isEmpty(source) {
+			if kept == i { // the arrays are DuckDB's
+				from, into = slices.Clone(from), slices.Clone(into)
+			}
 			continue
 		}
 		if err := claimed.add(into[i]); err != nil {
 			return b.failed(err)
 		}
-		sources, targets = append(sources, source), append(targets, into[i])
+		if kept < i {
+			from[kept], into[kept] = source, into[i]
+		}
+		kept++
 	}
-	return b.failed(b.accumulator().Combine(context.Background(), groupsOf(sources), groupsOf(targets)))
+	return b.failed(b.accumulator().Combine(context.Background(), groupsOf(from[:kept]), groupsOf(into[:kept])))
 }
 
 func (e *entry) finalize(states []*state, output C.duckdb_vector, at int) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -38,6 +39,8 @@ type Accumulator struct {
 	field arrow.Field
 	// finish evaluates groups of what the store holds.
 	finish func(context.Context, []*Group) (arrow.Array, error)
+	// additions has those that are not in use.
+	additions sync.Pool
 }
 
 var accumulated = []abi.EvalType{abi.MergeableAgg, abi.GroupedAgg, abi.GroupedAggIter, abi.GroupedMap, abi.GroupedMapIter}
@@ -67,6 +70,7 @@ func BindAccumulator(ctx context.Context, plan Plan, schema *arrow.Schema) (*Acc
 		a.store.Close()
 		return nil, err
 	}
+	a.additions.New = a.newAddition
 	return a, nil
 }
 
@@ -179,20 +183,50 @@ func (a *Accumulator) keepRows(f *flow, slots []int) error {
 // Field gives the name and type of the result. That of a grouped map is a list of its rows.
 func (a *Accumulator) Field() arrow.Field { return a.field }
 
-// Add adds each row of a batch to the group at its place. It keeps no part of the batch. Even if it fails, it returns the groups
-// that have ceased to be the zero value, which spares an engine a pass over all to find those that it must drop.
-func (a *Accumulator) Add(ctx context.Context, batch arrow.RecordBatch, groups []*Group) (opened []*Group, err error) {
+// Add adds each row of a batch to the group at its place. It keeps no part of the batch. If opened is not nil, it is called for
+// each group that ceases to be the zero value, and must not use the accumulator. That tells an engine which groups it must drop.
+func (a *Accumulator) Add(ctx context.Context, batch arrow.RecordBatch, groups []*Group, opened func(*Group)) error {
 	if int64(len(groups)) != batch.NumRows() {
-		return nil, a.call.usage("%d rows came with %d groups", batch.NumRows(), len(groups))
+		return a.call.usage("%d rows came with %d groups", batch.NumRows(), len(groups))
 	}
-	rest := groups
-	err = a.flowThrough(ctx, a.planner.input, batch, func(rows *chunk.Chunk) error {
-		own := rest[:rows.Rows]
-		rest = rest[rows.Rows:]
-		return a.placeless(a.store.Put(ctx, rows, own, &opened))
-	})
-	return opened, a.spoil(groups, err)
+	if opened == nil {
+		opened = func(*Group) {}
+	}
+	add := a.additions.Get().(*addition)
+	defer a.additions.Put(add)
+	return a.spoil(groups, a.whileOpen(func() (err error) {
+		if add.rows, err = a.planner.input.wrap(batch, 0); err != nil {
+			return err
+		}
+		defer add.forget()
+		add.ctx, add.groups, add.opened = ctx, groups, opened
+		return add.stream(ctx, add.put)
+	}))
 }
+
+// addition is the input's stages, joined once for any number of calls of Add. One goroutine uses it at a time.
+type addition struct {
+	stream chunk.Stream
+	put    chunk.Yield
+
+	ctx    context.Context
+	rows   *chunk.Chunk
+	groups []*Group
+	opened func(*Group)
+}
+
+func (a *Accumulator) newAddition() any {
+	add := &addition{}
+	add.stream = a.planner.input.over(func(_ context.Context, yield chunk.Yield) error { return yield(add.rows) })
+	add.put = func(rows *chunk.Chunk) error {
+		own := add.groups[:rows.Rows]
+		add.groups = add.groups[rows.Rows:]
+		return a.placeless(a.store.Put(add.ctx, rows, own, add.opened))
+	}
+	return add
+}
+
+func (a *addition) forget() { *a = addition{stream: a.stream, put: a.put} }
 
 // Combine adds the rows of each group in from after those of the group at its place in into, one pair after
 // another. The rows stay in the first too.

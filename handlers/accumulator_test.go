@@ -56,14 +56,12 @@ func add(t *testing.T, a *handlers.Accumulator, numbers []int, groups []*handler
 			empty[g] = true
 		}
 	}
-	opened, err := a.Add(t.Context(), numbersAs(t, numbers), groups)
-	testkit.Must(t, err)
-	for _, g := range opened {
+	testkit.Must(t, a.Add(t.Context(), numbersAs(t, numbers), groups, func(g *handlers.Group) {
 		if !empty[g] {
-			t.Fatal("a group with rows is said to be opened")
+			t.Error("a group with rows is said to be opened")
 		}
 		delete(empty, g)
-	}
+	}))
 	if len(empty) > 0 {
 		t.Fatalf("%d groups were opened unreported", len(empty))
 	}
@@ -259,7 +257,7 @@ func TestAccumulatorRefusesAnothersGroup(t *testing.T) {
 	a, other := accumulator(t, mod, "checked_sum(n)", handlers.Plan{}), accumulator(t, mod, "checked_sum(n)", handlers.Plan{})
 	add(t, a, []int{1}, groups[:1])
 	add(t, other, []int{2}, groups[1:])
-	if _, err := a.Add(t.Context(), numbersAs(t, []int{3, 4}), groups); !errors.Is(err, runtime.ErrUsage) {
+	if err := a.Add(t.Context(), numbersAs(t, []int{3, 4}), groups, nil); !errors.Is(err, runtime.ErrUsage) {
 		t.Errorf("got %v", err)
 	}
 }

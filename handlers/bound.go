@@ -121,14 +121,3 @@ func (b *binding) whileOpen(work func() error) error {
 	}
 	return work()
 }
-
-// flowThrough gives yield what a flow makes of a batch.
-func (b *binding) flowThrough(ctx context.Context, f *flow, batch arrow.RecordBatch, yield chunk.Yield) error {
-	return b.whileOpen(func() error {
-		rows, err := f.wrap(batch, 0)
-		if err != nil {
-			return err
-		}
-		return f.over(chunk.Of(rows))(ctx, yield)
-	})
-}

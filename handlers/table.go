@@ -53,12 +53,18 @@ func (t *Table) Field() arrow.Field { return t.call.listField() }
 func (t *Table) Eval(ctx context.Context, batch arrow.RecordBatch) (arrow.Array, error) {
 	lists := newLists(t.call, int(batch.NumRows()))
 	defer lists.release()
-	err := t.flowThrough(ctx, t.planner.input, batch, func(out *chunk.Chunk) error {
-		for _, parent := range arrays.Values[uint32](out.Columns[t.parents])[:out.Rows] {
-			lists.counts[parent]++
+	err := t.whileOpen(func() error {
+		rows, err := t.planner.input.wrap(batch, 0)
+		if err != nil {
+			return err
 		}
-		lists.add(out, t.parents+1)
-		return nil
+		return t.planner.input.over(chunk.Of(rows))(ctx, func(out *chunk.Chunk) error {
+			for _, parent := range arrays.Values[uint32](out.Columns[t.parents])[:out.Rows] {
+				lists.counts[parent]++
+			}
+			lists.add(out, t.parents+1)
+			return nil
+		})
 	})
 	if err != nil {
 		return nil, err

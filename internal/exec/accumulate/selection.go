@@ -3,6 +3,8 @@ package accumulate
 import (
 	"context"
 	"math"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -61,19 +63,30 @@ type selection struct {
 	charged int
 }
 
+// selections spares the collector an engine's many calls to combine and finish.
+var selections = sync.Pool{New: func() any { return new(selection) }}
+
+// mostPooled is the most spans or groups of a selection that is used again.
+const mostPooled = 1 << 14
+
 // newSelection has the store's empty chunk as its first part, without a reference.
 func (s *Store) newSelection(groups int) *selection {
-	return &selection{store: s, parts: partSet{all: []*part{{rows: s.Empty}}}, spans: make([]arrays.Span, 0, groups), bounds: make([]int, 1, groups+1)}
+	chosen := selections.Get().(*selection)
+	spans, bounds := slices.Grow(chosen.spans[:0], groups), slices.Grow(chosen.bounds[:0], groups+1)
+	*chosen = selection{store: s, parts: partSet{all: []*part{{rows: s.Empty}}}, spans: spans, bounds: append(bounds, 0)}
+	return chosen
 }
 
 func (s *selection) endGroup() { s.bounds = append(s.bounds, len(s.spans)) }
 
+const spanBytes = int(unsafe.Sizeof(arrays.Span{}))
+
 // charge is needed because many groups of a window may each have all the same spans.
 func (s *selection) charge() error {
-	more := cap(s.spans)*int(unsafe.Sizeof(arrays.Span{})) - s.charged
-	if more == 0 {
+	if len(s.spans)*spanBytes <= s.charged {
 		return nil
 	}
+	more := min(cap(s.spans), 2*len(s.spans)+64)*spanBytes - s.charged // a pooled one may have far more room than it uses
 	err := s.store.Account.Charge(more)
 	if err == nil {
 		s.charged += more
@@ -84,6 +97,9 @@ func (s *selection) charge() error {
 func (s *selection) release() {
 	s.parts.release()
 	s.store.Account.Return(s.charged)
+	if s.store = nil; max(cap(s.spans), cap(s.bounds)) <= mostPooled {
+		selections.Put(s)
+	}
 }
 
 // stream copies the groups into chunks of about a batch, or of one larger group, with at most so many groups.

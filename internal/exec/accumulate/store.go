@@ -81,21 +81,23 @@ func (s *Store) newTable() *table {
 	return t
 }
 
-// Put takes rows, whose memory it does not keep, and adds each to its group. It appends those that were new to opened.
-func (s *Store) Put(ctx context.Context, rows *chunk.Chunk, groups []*Ref, opened *[]*Ref) error {
-	defer rows.Release()
+// Put takes rows, whose memory it does not keep, and adds each to its group. It calls opened for each group that was new.
+func (s *Store) Put(ctx context.Context, rows *chunk.Chunk, groups []*Ref, opened func(*Ref)) error {
 	// Mostly the groups are new or in one table already, which the numbering finds out on its way.
 	var t *table
 	if at := slices.IndexFunc(groups, hasTable); at < 0 {
 		t = s.newTable()
-	} else if t = s.find(groups[at].table); t == nil {
-		return errUnknown
+	} else {
+		t = s.find(groups[at].table)
 	}
-	if err := t.put(ctx, rows, groups, opened); !errors.Is(err, errElsewhere) {
-		return err
+	if t != nil {
+		if err := t.put(ctx, rows, groups, opened); !errors.Is(err, errElsewhere) {
+			return err
+		}
 	}
 	t, err := s.bringTogether(ctx, slices.DeleteFunc(slices.Clone(groups), func(g *Ref) bool { return !hasTable(g) }), nil)
 	if err != nil {
+		rows.Release()
 		return err
 	}
 	return t.put(ctx, rows, groups, opened)

@@ -273,18 +273,17 @@ func (t *table) home() *table {
 // after another, each link waits for memory.
 func (t *table) warm(groups []*Ref) {
 	const least = 64
-	if len(groups) < least {
-		return
-	}
-	next := make([]int32, len(groups))
-	for i, g := range groups {
-		if g.table == t.id {
-			next[i] = t.lists[g.slot]
+	for ; len(groups) >= least; groups = groups[least:] {
+		var next [least]int32
+		for i, g := range groups[:least] {
+			if g.table == t.id {
+				next[i] = t.lists[g.slot]
+			}
 		}
-	}
-	for range partialsPerSlot {
-		for i, at := range next {
-			next[i] = t.links[at].before
+		for range partialsPerSlot {
+			for i, at := range &next {
+				next[i] = t.links[at].before
+			}
 		}
 	}
 }

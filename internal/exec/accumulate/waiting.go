@@ -17,29 +17,26 @@ const leastRows, depth, waitingBatches = 1 << 16, 16, 4
 
 var errElsewhere = errors.New("a group is in another table")
 
-// put borrows rows, and appends the groups that it admits to opened. If it gives errElsewhere, it has added no rows.
-func (t *table) put(ctx context.Context, rows *chunk.Chunk, groups []*Ref, opened *[]*Ref) error {
+// put takes rows, unless it gives errElsewhere, and then has added none. It calls opened for each group that it admits.
+func (t *table) put(ctx context.Context, rows *chunk.Chunk, groups []*Ref, opened func(*Ref)) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.err != nil {
-		return t.err
-	}
 	numbers, err := t.number(groups, opened)
 	if errors.Is(err, errElsewhere) {
 		return err
-	} else if err != nil {
-		return t.fail(err)
+	} else if t.fail(err) != nil {
+		rows.Release()
+		return t.err
 	}
-	own := rows.Slice(0, rows.Rows)
 	if t.tally == nil {
-		err = own.Unpin(t.store.Mem)
+		err = rows.Unpin(t.store.Mem)
 	}
-	if own.Columns = append(own.Columns, numbers); t.tally != nil {
-		err = t.addToTally(ctx, own)
+	if rows.Columns = append(rows.Columns, numbers); t.tally != nil {
+		err = t.addToTally(ctx, rows)
 	} else {
-		t.waiting, t.waitingRows, t.waitingBytes = append(t.waiting, own), t.waitingRows+own.Rows, t.waitingBytes+own.Size(math.MaxInt32)
+		t.waiting, t.waitingRows, t.waitingBytes = append(t.waiting, rows), t.waitingRows+rows.Rows, t.waitingBytes+rows.Size(math.MaxInt32)
 	}
-	if t.fail(err) != nil || t.relieve(ctx, rows.Rows) != nil {
+	if t.fail(err) != nil || t.relieve(ctx, len(groups)) != nil {
 		return t.err
 	}
 	return t.settle(ctx)
@@ -64,7 +61,10 @@ func (t *table) relieve(ctx context.Context, added int) error {
 }
 
 // number numbers the groups in the order in which they first come after a flush. It admits those that are new.
-func (t *table) number(groups []*Ref, opened *[]*Ref) (_ arrow.ArrayData, err error) {
+func (t *table) number(groups []*Ref, opened func(*Ref)) (_ arrow.ArrayData, err error) {
+	if t.err != nil {
+		return nil, t.err
+	}
 	defer arrays.Recover(&err)
 	column := arrays.Parts{Mem: t.store.Mem}
 	defer column.Release()
@@ -75,7 +75,7 @@ func (t *table) number(groups []*Ref, opened *[]*Ref) (_ arrow.ArrayData, err er
 		g := groups[row]
 		if g.table == 0 {
 			t.giveSlot(g)
-			*opened = append(*opened, g)
+			opened(g)
 		} else if g.table != t.id {
 			t.takeNumbersBack(groups[:row], known)
 			return nil, errElsewhere

@@ -79,10 +79,7 @@ impl Call {
             let numbers: &[u32] = unsafe {
                 std::slice::from_raw_parts(columns.child(columns.n_children as usize - 1).buffer(1), rows.len)
             };
-            // This pass is vectorised, and spares the loop over the rows a branch that is hard to predict.
-            let greatest = numbers.iter().fold(0, |greatest, number| greatest.max(*number));
-            groups.resize_with(groups.len().max(greatest as usize + 1), || Ok(P::default()));
-            warm(&groups, numbers);
+            groups.resize_with(groups.len().max(greatest(numbers) as usize + 1), || Ok(P::default()));
             add(Numbered { groups: &mut groups, numbers, first_row }, &rows);
         }
         if self.phase.get() == abi::PHASE_ADD_AND_KEEP {
@@ -116,18 +113,12 @@ impl Call {
     }
 }
 
-/// Reads a byte of each row's group, if there are more than the cache holds. In a loop this short the misses overlap.
+/// This pass is vectorised, and spares the loop over the rows a branch that is hard to predict.
 #[inline(never)]
-fn warm<G>(groups: &[G], numbers: &[u32]) {
-    if size_of_val(groups) < 256 << 10 {
-        return;
-    }
-    for eight in numbers.as_chunks::<8>().0 {
-        for number in eight {
-            // SAFETY: there is a group for every number, and the byte may be padding.
-            unsafe { groups.as_ptr().add(*number as usize).cast::<std::mem::MaybeUninit<u8>>().read_volatile() };
-        }
-    }
+fn greatest(numbers: &[u32]) -> u32 {
+    let (steps, rest) = numbers.as_chunks::<16>();
+    let lanes = steps.iter().fold([0; 16], |lanes: [u32; 16], step| std::array::from_fn(|i| lanes[i].max(step[i])));
+    lanes.iter().chain(rest).fold(0, |greatest, number| greatest.max(*number))
 }
 
 /// A batch's group numbers, and the groups.
@@ -145,18 +136,30 @@ pub fn add_to_one<P, E>(partial: &mut P, rows: &Slice, add: impl Fn(&mut P, usiz
 }
 
 /// Adds each row to the partial that its number names.
-#[inline(always)]
+#[inline(never)] // alone, the loop keeps its values in registers
 pub fn add_to_each<P, E>(to: Numbered<P, E>, add: impl Fn(&mut P, usize) -> Result<(), E>) {
     let Numbered { groups, numbers, first_row } = to;
-    for (row, number) in numbers.iter().enumerate() {
+    let mut add_row = |row: usize, number: u32| {
         set_place(first_row + row as i64);
         // SAFETY: there is a group for every number.
-        let group = unsafe { groups.get_unchecked_mut(*number as usize) };
+        let group = unsafe { groups.get_unchecked_mut(number as usize) };
         if let Ok(partial) = group
             && let Err(error) = add(partial, row)
         {
             *group = Err(error);
         }
+    };
+    // Where the processor lets no load pass a store whose address is unknown, as on many shared machines, a row's number
+    // would wait for that of the row before. So several are read at once.
+    let (steps, rest) = numbers.as_chunks::<4>();
+    for (step, &[a, b, c, d]) in steps.iter().enumerate() {
+        add_row(4 * step, a);
+        add_row(4 * step + 1, b);
+        add_row(4 * step + 2, c);
+        add_row(4 * step + 3, d);
+    }
+    for (i, &number) in rest.iter().enumerate() {
+        add_row(4 * steps.len() + i, number);
     }
 }
 
