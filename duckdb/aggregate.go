@@ -6,8 +6,9 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"context"
-	"iter"
+	"errors"
 	"slices"
 	"unsafe"
 
@@ -20,11 +21,7 @@ import (
 )
 
 // state is what DuckDB keeps for a group, in its own memory.
-type state struct {
-	group handlers.Group
-	// binding is 0 until the group has rows. The state then holds it.
-	binding uint32
-}
+type state = handlers.Group
 
 const _ = uint(C.STATE_BYTES - unsafe.Sizeof(state{}))
 
@@ -32,114 +29,59 @@ func statesAt(first *C.duckdb_aggregate_state, count C.idx_t) []*state {
 	return unsafe.Slice((**state)(unsafe.Pointer(first)), count)
 }
 
-// groupsOf relies on a state starting with its group.
-func groupsOf(states []*state) []*handlers.Group {
-	return unsafe.Slice((**handlers.Group)(unsafe.Pointer(unsafe.SliceData(states))), len(states))
-}
+func isEmpty(s *state) bool { return *s == state{} }
 
 func (b *binding) accumulator() *handlers.Accumulator { return b.call.(*handlers.Accumulator) }
 
-// claims has states hold a binding that the caller holds. They count once it is settled.
-type claims struct {
-	binding *binding
-	count   int64
-}
+var errGivenUp = errors.New("wasmudf gave up an aggregate, as its module's groups passed their limit of memory (memory_limit)")
 
-func (c *claims) add(s *state) error {
-	if s.binding == 0 {
-		s.binding, c.count = c.binding.id, c.count+1
-	} else if s.binding != c.binding.id {
-		return c.binding.clash(s)
+// eachBinding visits the stretches of states that have at most one binding among them, which is nil if all are empty.
+func eachBinding(states []*state, visit func(b *binding, from, to int) error) error {
+	at := 0
+	for a, own := range handlers.ByAccumulator(states) {
+		found, _ := bindingsByCall.Load(a)
+		b, _ := found.(*binding)
+		if b == nil && slices.ContainsFunc(own, func(s *state) bool { return !isEmpty(s) }) {
+			return errGivenUp
+		}
+		if err := visit(b, at, at+len(own)); err != nil {
+			return err
+		}
+		at += len(own)
 	}
 	return nil
 }
 
-func (c *claims) settle() { c.binding.holders.Add(c.count) }
-
-func (b *binding) clash(s *state) error {
-	return bindingOf(s.binding).failed(b.function.errorf("its constants must be the same for all rows, and its module must not be loaded again during a query"))
-}
-
-// byBinding yields the stretches of states that have at most one binding among them, which is nil if none has any.
-func byBinding(states []*state) iter.Seq2[*binding, [2]int] {
-	return func(yield func(*binding, [2]int) bool) {
-		for from, to := 0, 0; from < len(states); from = to {
-			var id uint32
-			for ; to < len(states) && (id == 0 || states[to].binding == 0 || states[to].binding == id); to++ {
-				id |= states[to].binding
-			}
-			var b *binding
-			if id != 0 {
-				b = bindingOf(id)
-			}
-			if !yield(b, [2]int{from, to}) {
-				return
-			}
-		}
+// failedWith takes the outcome of adding to states. An accumulator refuses another's groups, but cannot say why they came.
+func (b *binding) failedWith(states []*state, err error) error {
+	if err == nil {
+		return nil
 	}
+	return cmp.Or(eachBinding(states, func(other *binding, _, _ int) error {
+		if other == nil || other == b {
+			return nil
+		}
+		return b.function.errorf("its constants must be the same for all rows, and its module must not be loaded again during a query")
+	}), b.failed(err))
 }
 
 func (e *entry) update(input C.duckdb_data_chunk, states []*state) error {
 	return e.use(input, func(b *binding, batch arrow.RecordBatch) error {
-		claimed := claims{binding: b}
-		defer claimed.settle()
-		err := b.accumulator().Add(context.Background(), batch, groupsOf(states), func(g *handlers.Group) {
-			(*state)(unsafe.Pointer(g)).binding, claimed.count = b.id, claimed.count+1
-		})
-		for i := 0; err != nil && i < len(states); i++ { // an accumulator refuses another's groups, but cannot say why they came
-			if s := states[i]; !isEmpty(s) && s.binding != b.id {
-				err = b.clash(s)
-				break
-			}
-		}
-		return b.failed(err)
+		return b.failedWith(states, b.accumulator().Add(context.Background(), batch, states))
 	})
 }
 
-func isEmpty(s *state) bool { return s.binding == 0 }
-
-func combine(from, into []*state) error {
-	for b, span := range byBinding(from) {
+func combine(sources, targets []*state) error {
+	return eachBinding(sources, func(b *binding, from, to int) error {
 		if b == nil {
-			continue
+			return nil
 		}
-		if err := b.combine(from[span[0]:span[1]], into[span[0]:span[1]]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// combine goes pair by pair, as in a window with DISTINCT each target is the next source.
-func (b *binding) combine(from, into []*state) error {
-	claimed := claims{binding: b}
-	defer claimed.settle()
-	kept := 0
-	for i, source := range from {
-		if isEmpty(source) {
-			if kept == i { // the arrays are DuckDB's
-				from, into = slices.Clone(from), slices.Clone(into)
-			}
-			continue
-		}
-		if err := claimed.add(into[i]); err != nil {
-			return b.failed(err)
-		}
-		if kept < i {
-			from[kept], into[kept] = source, into[i]
-		}
-		kept++
-	}
-	return b.failed(b.accumulator().Combine(context.Background(), groupsOf(from[:kept]), groupsOf(into[:kept])))
+		return b.failedWith(targets[from:to], b.accumulator().Combine(context.Background(), sources[from:to], targets[from:to]))
+	})
 }
 
 func (e *entry) finalize(states []*state, output C.duckdb_vector, at int) error {
-	for b, span := range byBinding(states) {
-		if err := e.finish(b, states[span[0]:span[1]], output, at+span[0]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return eachBinding(states, func(b *binding, from, to int) error { return e.finish(b, states[from:to], output, at+from) })
 }
 
 // finish gives a group without rows what the function does. If that needs constants, it gives null, as they come only with rows.
@@ -155,13 +97,13 @@ func (e *entry) finish(b *binding, states []*state, output C.duckdb_vector, at i
 		if b, err = f.hold(f.noArguments()); err != nil {
 			return err
 		}
-		defer b.release(1)
+		defer b.release()
 	}
 	f, groups := b.function, states
 	if !f.knowsEmpty() && slices.ContainsFunc(states, isEmpty) {
 		groups = slices.DeleteFunc(slices.Clone(states), isEmpty)
 	}
-	results, err := b.accumulator().Finish(context.Background(), groupsOf(groups))
+	results, err := b.accumulator().Finish(context.Background(), groups)
 	if err != nil {
 		return b.failed(err)
 	}
@@ -193,17 +135,9 @@ func (f *function) noArguments() *arguments {
 }
 
 func destroy(states []*state) {
-	for b, span := range byBinding(states) {
-		if b == nil {
-			continue
+	for a, own := range handlers.ByAccumulator(states) {
+		if a != nil {
+			a.Drop(own)
 		}
-		own, held := states[span[0]:span[1]], 0
-		b.accumulator().Drop(groupsOf(own))
-		for _, s := range own {
-			if !isEmpty(s) {
-				s.binding, held = 0, held+1
-			}
-		}
-		b.release(held)
 	}
 }

@@ -34,7 +34,7 @@ extern void *const *duckdb_api;
 #include "functions.h"
 
 // An aggregate's state has this size. It starts as zeros.
-enum { STATE_BYTES = 16 };
+enum { STATE_BYTES = 8 };
 
 // A way to connect to a database that does not keep it open.
 typedef struct weak_database weak_database;

@@ -24,13 +24,12 @@ const (
 // binding is a function that is bound to some types and constants. DuckDB tells an aggregate those only with its
 // rows, and never that a query has ended, so queries share bindings.
 type binding struct {
-	id        uint32
 	function  *function
 	fields    []arrow.Field
 	constants []arrow.Array
 	schema    *arrow.Schema
 	call      io.Closer
-	// holders counts the calls in progress, and the aggregate's states. It leaves 0 only under the lock of the function's bindings.
+	// holders counts the calls in progress that may have no state yet. It leaves 0 only under the lock of the function's bindings.
 	holders atomic.Int64
 	// recent says that it has been held since the last sweep.
 	recent bool
@@ -45,16 +44,8 @@ type bindings struct {
 	sweeper *time.Timer
 }
 
-// bindingsByID serves an aggregate's states, which can hold no pointer.
-var (
-	bindingsByID  sync.Map
-	lastBindingID atomic.Uint32
-)
-
-func bindingOf(id uint32) *binding {
-	b, _ := bindingsByID.Load(id)
-	return b.(*binding)
-}
+// bindingsByCall serves an aggregate's states, which lead only to their accumulator.
+var bindingsByCall sync.Map
 
 func (b *binding) fits(args *arguments) bool {
 	return slices.EqualFunc(b.fields, args.fields, arrow.Field.Equal) && slices.EqualFunc(b.constants, args.constants, same)
@@ -75,8 +66,8 @@ func (f *function) hold(args *arguments) (*binding, error) {
 		if err != nil {
 			return nil, err
 		}
-		b := &binding{id: lastBindingID.Add(1), function: f, fields: args.fields, constants: args.constants, schema: schema, call: call}
-		bindingsByID.Store(b.id, b)
+		b := &binding{function: f, fields: args.fields, constants: args.constants, schema: schema, call: call}
+		bindingsByCall.Store(call, b)
 		at, set.all = len(set.all), append(set.all, b)
 	}
 	if set.sweeper == nil {
@@ -87,10 +78,15 @@ func (f *function) hold(args *arguments) (*binding, error) {
 	return set.all[at], nil
 }
 
-func (b *binding) release(holders int) {
-	if b.holders.Add(-int64(holders)) == 0 && b.abandoned.Load() != nil {
-		bindingsByID.Delete(b.id)
-	}
+func (b *binding) release() { b.holders.Add(-1) }
+
+func (b *binding) inUse() bool {
+	return b.holders.Load() > 0 || b.function.isAggregate && b.accumulator().HasGroups()
+}
+
+func (b *binding) close() {
+	_ = b.call.Close() // it has nothing to write
+	bindingsByCall.Delete(b.call)
 }
 
 // failed takes the outcome of an aggregate's call. After an error DuckDB never destroys the states of some windows, and
@@ -115,8 +111,7 @@ func (s *bindings) abandon(cause error) {
 	defer s.mu.Unlock()
 	for _, b := range s.all {
 		b.abandoned.Store(&cause)
-		_ = b.call.Close() // it has nothing to write
-		b.release(0)
+		b.close()
 	}
 	s.all = nil
 }
@@ -135,10 +130,9 @@ func (s *bindings) sweep(recentToo bool) {
 
 func (s *bindings) closeUnused(recentToo bool) {
 	s.all = slices.DeleteFunc(s.all, func(b *binding) bool {
-		unused := b.holders.Load() == 0 && (recentToo || !b.recent)
+		unused := !b.inUse() && (recentToo || !b.recent)
 		if b.recent = false; unused {
-			bindingsByID.Delete(b.id)
-			_ = b.call.Close() // it has nothing to write
+			b.close()
 		}
 		return unused
 	})

@@ -155,7 +155,7 @@ func (e *entry) use(input C.duckdb_data_chunk, work func(*binding, arrow.RecordB
 	if err != nil {
 		return err
 	}
-	defer b.release(1)
+	defer b.release()
 	return work(b, array.NewRecordBatch(b.schema, args.columns, int64(args.rows)))
 }
 

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"context"
+	"iter"
 	"math"
 	"slices"
 	"sync"
@@ -21,7 +22,7 @@ import (
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
-// Group stands for one group of an [Accumulator]. It has 12 bytes and no pointers, so an engine may keep it in memory of its own,
+// Group stands for one group of an [Accumulator]. It has 8 bytes and no pointers, so an engine may keep it in memory of its own,
 // and move it. The zero value has no rows.
 type Group = accumulate.Ref
 
@@ -70,7 +71,7 @@ func BindAccumulator(ctx context.Context, plan Plan, schema *arrow.Schema) (*Acc
 		a.store.Close()
 		return nil, err
 	}
-	a.additions.New = a.newAddition
+	a.additions.New, a.store.Owner = a.newAddition, a
 	return a, nil
 }
 
@@ -183,14 +184,10 @@ func (a *Accumulator) keepRows(f *flow, slots []int) error {
 // Field gives the name and type of the result. That of a grouped map is a list of its rows.
 func (a *Accumulator) Field() arrow.Field { return a.field }
 
-// Add adds each row of a batch to the group at its place. It keeps no part of the batch. If opened is not nil, it is called for
-// each group that ceases to be the zero value, and must not use the accumulator. That tells an engine which groups it must drop.
-func (a *Accumulator) Add(ctx context.Context, batch arrow.RecordBatch, groups []*Group, opened func(*Group)) error {
+// Add adds each row of a batch to the group at its place. It keeps no part of the batch.
+func (a *Accumulator) Add(ctx context.Context, batch arrow.RecordBatch, groups []*Group) error {
 	if int64(len(groups)) != batch.NumRows() {
 		return a.call.usage("%d rows came with %d groups", batch.NumRows(), len(groups))
-	}
-	if opened == nil {
-		opened = func(*Group) {}
 	}
 	add := a.additions.Get().(*addition)
 	defer a.additions.Put(add)
@@ -199,7 +196,7 @@ func (a *Accumulator) Add(ctx context.Context, batch arrow.RecordBatch, groups [
 			return err
 		}
 		defer add.forget()
-		add.ctx, add.groups, add.opened = ctx, groups, opened
+		add.ctx, add.groups = ctx, groups
 		return add.stream(ctx, add.put)
 	}))
 }
@@ -212,7 +209,6 @@ type addition struct {
 	ctx    context.Context
 	rows   *chunk.Chunk
 	groups []*Group
-	opened func(*Group)
 }
 
 func (a *Accumulator) newAddition() any {
@@ -221,7 +217,7 @@ func (a *Accumulator) newAddition() any {
 	add.put = func(rows *chunk.Chunk) error {
 		own := add.groups[:rows.Rows]
 		add.groups = add.groups[rows.Rows:]
-		return a.placeless(a.store.Put(add.ctx, rows, own, add.opened))
+		return a.placeless(a.store.Put(add.ctx, rows, own))
 	}
 	return add
 }
@@ -229,12 +225,10 @@ func (a *Accumulator) newAddition() any {
 func (a *addition) forget() { *a = addition{stream: a.stream, put: a.put} }
 
 // Combine adds the rows of each group in from after those of the group at its place in into, one pair after
-// another. The rows stay in the first too.
+// another. The rows stay in the first too. A group that gets no rows stays the zero value.
 func (a *Accumulator) Combine(ctx context.Context, from, into []*Group) error {
 	if len(from) != len(into) {
 		return a.call.usage("%d groups cannot be combined with %d", len(from), len(into))
-	} else if len(from) == 0 {
-		return nil
 	}
 	return a.spoil(into, a.whileOpen(func() error { return a.placeless(a.store.Combine(ctx, from, into)) }))
 }
@@ -262,6 +256,21 @@ func (a *Accumulator) Drop(groups []*Group) {
 		a.store.Drop(groups)
 		return nil
 	})
+}
+
+// HasGroups reports whether any group has rows, and has not been dropped.
+func (a *Accumulator) HasGroups() bool { return a.store.HasGroups() }
+
+// ByAccumulator serves an engine that calls back with groups alone. It yields the longest stretches whose groups are the zero
+// value or belong to one accumulator. That is nil if all are the zero value, or if it is closed.
+func ByAccumulator(groups []*Group) iter.Seq2[*Accumulator, []*Group] {
+	return func(yield func(*Accumulator, []*Group) bool) {
+		for owner, own := range accumulate.ByOwner(groups) {
+			if a, _ := owner.(*Accumulator); !yield(a, own) {
+				return
+			}
+		}
+	}
 }
 
 // Close waits for the calls under way, frees all groups, and gives the instances back.

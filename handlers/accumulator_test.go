@@ -47,24 +47,9 @@ func emptyGroups(count int) []*handlers.Group {
 	return groups
 }
 
-// add also checks that the groups that were empty are reported, each once.
 func add(t *testing.T, a *handlers.Accumulator, numbers []int, groups []*handlers.Group) {
 	t.Helper()
-	empty := map[*handlers.Group]bool{}
-	for _, g := range groups {
-		if *g == (handlers.Group{}) {
-			empty[g] = true
-		}
-	}
-	testkit.Must(t, a.Add(t.Context(), numbersAs(t, numbers), groups, func(g *handlers.Group) {
-		if !empty[g] {
-			t.Error("a group with rows is said to be opened")
-		}
-		delete(empty, g)
-	}))
-	if len(empty) > 0 {
-		t.Fatalf("%d groups were opened unreported", len(empty))
-	}
+	testkit.Must(t, a.Add(t.Context(), numbersAs(t, numbers), groups))
 }
 
 // addOwnNumbers adds to each group its index, in a random order.
@@ -152,6 +137,11 @@ func TestAccumulatorAgainstLists(t *testing.T) {
 						t.Fatalf("%s, step %d: got %.200s, want %.200s", call, step, got, want(model[at]))
 					}
 				}
+				for at, g := range groups {
+					if (*g == handlers.Group{}) != (len(model[at]) == 0) {
+						t.Fatalf("%s, step %d: a group of %d rows is %v", call, step, len(model[at]), *g)
+					}
+				}
 				results.Release()
 			default:
 				for _, at := range places {
@@ -160,7 +150,7 @@ func TestAccumulatorAgainstLists(t *testing.T) {
 				a.Drop(chosen)
 			}
 		}
-		if a.Drop(groups); tenant.Usage().HostMemory != held {
+		if a.Drop(groups); a.HasGroups() || tenant.Usage().HostMemory != held {
 			t.Errorf("%s: %d bytes are held without a group", call, tenant.Usage().HostMemory-held)
 		}
 	}
@@ -247,7 +237,7 @@ func TestAccumulatorCombinesLargeTables(t *testing.T) {
 		a.Drop(own)
 	}
 	wantMultiples(t, a, all, 3)
-	if a.Drop(all); tenant.Usage().HostMemory != held {
+	if a.Drop(all); a.HasGroups() || tenant.Usage().HostMemory != held {
 		t.Errorf("%d bytes are held without a group", tenant.Usage().HostMemory-held)
 	}
 }
@@ -257,8 +247,22 @@ func TestAccumulatorRefusesAnothersGroup(t *testing.T) {
 	a, other := accumulator(t, mod, "checked_sum(n)", handlers.Plan{}), accumulator(t, mod, "checked_sum(n)", handlers.Plan{})
 	add(t, a, []int{1}, groups[:1])
 	add(t, other, []int{2}, groups[1:])
-	if err := a.Add(t.Context(), numbersAs(t, []int{3, 4}), groups, nil); !errors.Is(err, runtime.ErrUsage) {
+	if err := a.Add(t.Context(), numbersAs(t, []int{3, 4}), groups); !errors.Is(err, runtime.ErrUsage) {
 		t.Errorf("got %v", err)
+	}
+	names := map[*handlers.Accumulator]string{a: "a", other: "other", nil: "none"}
+	owners := func() (list string) {
+		for owner, own := range handlers.ByAccumulator([]*handlers.Group{{}, groups[0], {}, groups[0], groups[1]}) {
+			list += fmt.Sprintf("%s:%d ", names[owner], len(own))
+		}
+		return list
+	}
+	if got := owners(); got != "a:4 other:1 " {
+		t.Errorf("the owners are %s", got)
+	}
+	testkit.Must(t, other.Close())
+	if got := owners(); got != "a:4 none:1 " {
+		t.Errorf("after Close the owners are %s", got)
 	}
 }
 

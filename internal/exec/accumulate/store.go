@@ -13,7 +13,6 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -24,16 +23,14 @@ import (
 	"github.com/wasmudf/wasmudf/internal/sandbox/hostmem"
 )
 
-// Ref stands for a group. The zero value is one without rows.
-type Ref struct {
-	// These two are read for each row, so they come first, where they share a cache line with the engine's key.
-	// serial, less the table's firstSerial, is the group's number if it has rows waiting.
-	table, serial uint32
-	slot          uint32
-}
+// Ref stands for a group. The zero value is one without rows. Its size shows in the speed of an engine's hash table.
+type Ref struct{ table, slot uint32 }
 
 // Store is safe for concurrent use, but for a group that is changed while it is in another use.
 type Store struct {
+	// Owner is what ByOwner gives for the groups.
+	Owner any
+
 	Mem     memory.Allocator
 	Account *hostmem.Account
 	Limits  chunk.Limits
@@ -56,9 +53,6 @@ type Store struct {
 // leastShared is how many groups make a table large.
 const leastShared = 1 << 12
 
-// lastID is shared, so that a store knows another's groups for strangers.
-var lastID atomic.Uint32
-
 var errUnknown = fault.Errorf(fault.ErrUsage, "a group was dropped, or belongs to another accumulator")
 
 func (s *Store) find(id uint32) *table {
@@ -73,25 +67,43 @@ func (s *Store) newTable() *table {
 	if s.tables == nil {
 		s.tables = map[uint32]*table{}
 	}
-	t := &table{store: s, links: make([]link, 1, 2), firstSerial: 1}
-	for t.id == 0 || s.tables[t.id] != nil {
-		t.id = lastID.Add(1)
-	}
+	t := &table{store: s, links: make([]link, 1, 2)}
+	t.id = newID(s)
 	s.tables[t.id] = t
 	return t
 }
 
-// Put takes rows, whose memory it does not keep, and adds each to its group. It calls opened for each group that was new.
-func (s *Store) Put(ctx context.Context, rows *chunk.Chunk, groups []*Ref, opened func(*Ref)) error {
+// forget takes a table that has no groups.
+func (s *Store) forget(t *table) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.tables, t.id)
+	storeOf.Delete(t.id)
+}
+
+// HasGroups reports whether any is still to be dropped.
+func (s *Store) HasGroups() bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.tables) > 0
+}
+
+// Put takes rows, whose memory it does not keep, and adds each to its group.
+func (s *Store) Put(ctx context.Context, rows *chunk.Chunk, groups []*Ref) error {
 	// Mostly the groups are new or in one table already, which the numbering finds out on its way.
 	var t *table
 	if at := slices.IndexFunc(groups, hasTable); at < 0 {
 		t = s.newTable()
+		defer func() {
+			if t.live.Load() == 0 {
+				s.forget(t)
+			}
+		}()
 	} else {
 		t = s.find(groups[at].table)
 	}
 	if t != nil {
-		if err := t.put(ctx, rows, groups, opened); !errors.Is(err, errElsewhere) {
+		if err := t.put(ctx, rows, groups); !errors.Is(err, errElsewhere) {
 			return err
 		}
 	}
@@ -100,18 +112,38 @@ func (s *Store) Put(ctx context.Context, rows *chunk.Chunk, groups []*Ref, opene
 		rows.Release()
 		return err
 	}
-	return t.put(ctx, rows, groups, opened)
+	return t.put(ctx, rows, groups)
 }
 
 func hasTable(g *Ref) bool { return g.table != 0 }
 
 // Combine appends what each of from holds to the group at its place in into, one pair after another.
 func (s *Store) Combine(ctx context.Context, from, into []*Ref) error {
+	if slices.ContainsFunc(from, func(g *Ref) bool { return !hasTable(g) }) {
+		from, into = pairsWithRows(from, into)
+	}
+	if len(from) == 0 {
+		return nil
+	}
 	t, err := s.bringTogether(ctx, into, s.find(from[0].table))
 	if err != nil {
 		return err
 	}
 	return s.copyInto(ctx, t, from, into)
+}
+
+// pairsWithRows leaves out those whose source is still empty when their turn comes, so that their targets can stay so.
+func pairsWithRows(from, into []*Ref) (sources, targets []*Ref) {
+	filled := map[*Ref]bool{}
+	for i, g := range from {
+		if hasTable(g) || filled[g] {
+			sources, targets = append(sources, g), append(targets, into[i])
+			if !hasTable(into[i]) {
+				filled[into[i]] = true
+			}
+		}
+	}
+	return sources, targets
 }
 
 func (s *Store) copyInto(ctx context.Context, t *table, from, into []*Ref) error {
@@ -234,9 +266,7 @@ func runs(groups []*Ref) func(yield func([]*Ref) bool) {
 func (s *Store) Drop(groups []*Ref) {
 	for run := range runs(groups) {
 		if t := s.find(run[0].table); t != nil && t.drop(run) {
-			s.mu.Lock()
-			delete(s.tables, t.id)
-			s.mu.Unlock()
+			s.forget(t)
 			if t.heir != nil {
 				s.Drop([]*Ref{t.heir})
 			}
@@ -264,6 +294,7 @@ func (s *Store) Close() {
 		t.mu.Lock() // against a tally that gives way
 		t.free()
 		t.mu.Unlock()
+		storeOf.Delete(t.id)
 	}
 	s.tables = nil
 	s.Empty.Release()

@@ -51,9 +51,9 @@ type table struct {
 	tallyClosed chan struct{}
 	// slotOf has the slot of each number.
 	slotOf []uint32
-	// firstSerial moves on with each flush. Once it may have wrapped, an old serial may look like a new one.
-	firstSerial uint32
-	wraps       bool
+	// numberOf has each slot's number plus one, or 0. It is nil while the numbers are the slots, as they are in a new table,
+	// which spares each row a miss of the cache.
+	numberOf []uint32
 }
 
 // link points back, so that to add one touches no other.

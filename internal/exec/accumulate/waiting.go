@@ -17,11 +17,11 @@ const leastRows, depth, waitingBatches = 1 << 16, 16, 4
 
 var errElsewhere = errors.New("a group is in another table")
 
-// put takes rows, unless it gives errElsewhere, and then has added none. It calls opened for each group that it admits.
-func (t *table) put(ctx context.Context, rows *chunk.Chunk, groups []*Ref, opened func(*Ref)) error {
+// put takes rows, unless it gives errElsewhere, and then has added none.
+func (t *table) put(ctx context.Context, rows *chunk.Chunk, groups []*Ref) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	numbers, err := t.number(groups, opened)
+	numbers, err := t.number(groups)
 	if errors.Is(err, errElsewhere) {
 		return err
 	} else if t.fail(err) != nil {
@@ -61,7 +61,7 @@ func (t *table) relieve(ctx context.Context, added int) error {
 }
 
 // number numbers the groups in the order in which they first come after a flush. It admits those that are new.
-func (t *table) number(groups []*Ref, opened func(*Ref)) (_ arrow.ArrayData, err error) {
+func (t *table) number(groups []*Ref) (_ arrow.ArrayData, err error) {
 	if t.err != nil {
 		return nil, t.err
 	}
@@ -71,43 +71,57 @@ func (t *table) number(groups []*Ref, opened func(*Ref)) (_ arrow.ArrayData, err
 	column.Skip()
 	numbers, slots, known := arrays.As[uint32](column.Add(4*len(groups))), t.slots, len(t.slotOf)
 	defer func() { t.live.Add(int64(t.slots - slots)) }()
+	if t.numberOf != nil || known != int(slots) {
+		t.listNumbers()
+	}
 	for row := t.numberKnown(groups, numbers, 0); row < len(groups); row = t.numberKnown(groups, numbers, row+1) {
 		g := groups[row]
 		if g.table == 0 {
 			t.giveSlot(g)
-			opened(g)
 		} else if g.table != t.id {
-			t.takeNumbersBack(groups[:row], known)
+			t.keepNumbers(known)
 			return nil, errElsewhere
 		}
 		numbers[row], t.slotOf = uint32(len(t.slotOf)), append(doubled(t.slotOf, 1), g.slot)
-		g.serial = t.firstSerial + numbers[row]
+		if t.numberOf != nil {
+			t.listNumbers()
+			t.numberOf[g.slot] = numbers[row] + 1
+		}
 	}
 	return column.Finish(arrow.PrimitiveTypes.Uint32, len(groups)), nil
 }
 
+// listNumbers gives each slot its place in numberOf.
+func (t *table) listNumbers() {
+	first := t.numberOf == nil
+	t.numberOf = doubled(t.numberOf, int(t.slots)-len(t.numberOf))[:t.slots]
+	for number := 0; first && number < len(t.slotOf); number++ {
+		t.numberOf[number] = uint32(number) + 1
+	}
+}
+
 // numberKnown goes on from a row until it comes to a group that has no number here, and returns that row.
 func (t *table) numberKnown(groups []*Ref, numbers []uint32, row int) int {
-	id, first, wraps, slotOf := t.id, t.firstSerial, t.wraps, t.slotOf
-	for numbers = numbers[:len(groups)]; uint(row) < uint(len(groups)); row++ {
-		g := groups[row]
-		number := g.serial - first
-		if g.table != id || number >= uint32(len(slotOf)) || wraps && slotOf[number] != g.slot {
-			break
+	id, numberOf := t.id, t.numberOf
+	numbers = numbers[:len(groups)]
+	if numberOf == nil {
+		for ; uint(row) < uint(len(groups)) && groups[row].table == id; row++ {
+			numbers[row] = groups[row].slot
 		}
-		numbers[row] = number
+		return row
+	}
+	for ; uint(row) < uint(len(groups)) && groups[row].table == id && numberOf[groups[row].slot] != 0; row++ {
+		numbers[row] = numberOf[groups[row].slot] - 1
 	}
 	return row
 }
 
-// takeNumbersBack leaves so many numbers in use. The groups include all that have the others.
-func (t *table) takeNumbersBack(groups []*Ref, known int) {
-	for _, g := range groups {
-		if g.serial-t.firstSerial >= uint32(known) {
-			g.serial = 0
-		}
+// keepNumbers leaves so many numbers in use.
+func (t *table) keepNumbers(count int) {
+	for i := count; i < len(t.slotOf) && t.numberOf != nil; i++ {
+		t.numberOf[t.slotOf[i]] = 0
 	}
-	t.slotOf = t.slotOf[:known]
+	t.slotOf = t.slotOf[:count]
 }
 
 // flush makes a part of the waiting rows.
@@ -156,7 +170,6 @@ func (t *table) dropWaiting() {
 	chunk.ReleaseAll(t.waiting)
 	t.closeTally()
 	t.store.heavy.Delete(t)
-	t.firstSerial += uint32(len(t.slotOf))
-	t.wraps = t.wraps || t.firstSerial > math.MaxInt32
-	t.waiting, t.waitingRows, t.waitingBytes, t.slotOf = nil, 0, 0, t.slotOf[:0]
+	t.keepNumbers(0)
+	t.waiting, t.waitingRows, t.waitingBytes = nil, 0, 0
 }

@@ -116,9 +116,7 @@ impl Call {
 /// This pass is vectorised, and spares the loop over the rows a branch that is hard to predict.
 #[inline(never)]
 fn greatest(numbers: &[u32]) -> u32 {
-    let (steps, rest) = numbers.as_chunks::<16>();
-    let lanes = steps.iter().fold([0; 16], |lanes: [u32; 16], step| std::array::from_fn(|i| lanes[i].max(step[i])));
-    lanes.iter().chain(rest).fold(0, |greatest, number| greatest.max(*number))
+    numbers.iter().fold(0, |greatest, number| greatest.max(*number))
 }
 
 /// A batch's group numbers, and the groups.
