@@ -1,4 +1,4 @@
-// Package abi holds a module's manifest: what its functions are called, take and give. docs/abi.md has
+// Package abi holds a module's manifest: what its functions are called, take and give. docs/reference/abi.md has
 // the whole contract between the host and its guests.
 package abi
 

@@ -1,4 +1,4 @@
-// Package wire holds the names, numbers and struct layouts of the ABI. docs/abi.md gives the rules
+// Package wire holds the names, numbers and struct layouts of the ABI. docs/reference/abi.md gives the rules
 // that go with them. They are not in package abi because the structs may grow.
 package wire
 

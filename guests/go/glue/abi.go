@@ -4,7 +4,7 @@ package glue
 
 import "unsafe"
 
-// The imports and structs of docs/abi.md. Go's pointers are 64 bits wide even here, so the structs
+// The imports and structs of docs/reference/abi.md. Go's pointers are 64 bits wide even here, so the structs
 // hold addresses as Addr.
 
 //go:wasmimport wasmudf_v1 next

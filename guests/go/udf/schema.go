@@ -9,7 +9,7 @@ import (
 // Field is the name and type of a column, or of a child of one.
 type Field struct {
 	Name string
-	// Format is the type, as a format string of docs/abi.md: "l" is int64, and "d:10,2" a decimal.
+	// Format is the type, as a format string of docs/reference/abi.md: "l" is int64, and "d:10,2" a decimal.
 	Format   string
 	Nullable bool
 	// KeysSorted says of a map that each row's keys ascend.

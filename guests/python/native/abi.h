@@ -1,4 +1,4 @@
-// The structs and imports of docs/abi.md.
+// The structs and imports of docs/reference/abi.md.
 #pragma once
 
 #include <stdbool.h>

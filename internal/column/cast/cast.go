@@ -1,5 +1,5 @@
 // Package cast converts Arrow data between plain types, and refuses a value that would not survive.
-// docs/types.md has the rules.
+// docs/reference/types.md has the rules.
 package cast
 
 import (

@@ -1,4 +1,4 @@
-// Package driver is the host's side of docs/abi.md. It makes a call of a function into a stage of a
+// Package driver is the host's side of docs/reference/abi.md. It makes a call of a function into a stage of a
 // stream: it feeds chunks to guests, holds them to their contract, and yields what they emit. It plans
 // nothing, so chunks come to it already cast, grouped and cut to size.
 //

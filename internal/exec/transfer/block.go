@@ -1,4 +1,4 @@
-// Package transfer moves Arrow data across the guest boundary, in the layouts of docs/abi.md.
+// Package transfer moves Arrow data across the guest boundary, in the layouts of docs/reference/abi.md.
 package transfer
 
 import (

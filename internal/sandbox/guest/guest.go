@@ -148,7 +148,7 @@ type Host interface {
 	State() State
 }
 
-// State answers the state and timer imports. Results are those of docs/abi.md.
+// State answers the state and timer imports. Results are those of docs/reference/abi.md.
 type State interface {
 	Get(group uint64, variable uint32, key, buf []byte) (int32, error)
 	Put(group uint64, variable uint32, key, value []byte) error

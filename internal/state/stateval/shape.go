@@ -1,4 +1,4 @@
-// Package stateval checks, converts and decodes state values, in the encoding of docs/abi.md.
+// Package stateval checks, converts and decodes state values, in the encoding of docs/reference/abi.md.
 package stateval
 
 import (

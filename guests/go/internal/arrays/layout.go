@@ -27,7 +27,7 @@ type Layout struct {
 	Width int
 }
 
-// Describe gives the layout and the readable name of a format of docs/abi.md. The name is "" for
+// Describe gives the layout and the readable name of a format of docs/reference/abi.md. The name is "" for
 // anything else.
 func Describe(format string) (Layout, string) {
 	fixed := func(width int, name string) (Layout, string) { return Layout{Fixed, width}, name }
