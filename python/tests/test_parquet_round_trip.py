@@ -411,7 +411,8 @@ def test_refusals_are_listed(spark, carry, tmp_path, spark_settings, value, sett
     with pytest.raises(RuntimeError, match=f'column "odd".*{reason}'):
         carry(source)
     carry(source, "total(id)")
-    assert reason in (REPOSITORY / "docs/files.md").read_text().split("### What Parquet refuses")[1].split("\n#")[0]
+    page = (REPOSITORY / "docs/other-tools.md").read_text()
+    assert reason in page.split("## What Parquet refuses")[1].split("\n#")[0]
 
 
 def test_identity_keeps_types(carry, tmp_path):

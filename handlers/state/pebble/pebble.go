@@ -11,7 +11,7 @@ import (
 // folder until the store is closed.
 //
 // A folder that is in use, damaged, foreign or of a newer format gives a runtime.ErrState, and a
-// full disk a runtime.ErrStorage.
+// full disk a runtime.ErrStorage. After a write has failed inside Pebble, only a new process can open the folder again.
 func Open(dir string) (state.Store, error) {
 	store, err := disk.Open(dir, disk.Options{})
 	if err != nil {

@@ -1,7 +1,7 @@
 // Package keyorder encodes rows as bytes that compare as the rows do, and sorts by those bytes.
 //
 // Null is least. All NaNs are one value, the greatest, and -0.0 equals 0.0. No encoding is a
-// prefix of another of the same type. Stored state holds these bytes: see docs/state.md before
+// prefix of another of the same type. Stored state holds these bytes: see docs/reference/state-format.md before
 // changing them.
 package keyorder
 

@@ -8,7 +8,7 @@ import (
 	"github.com/wasmudf/wasmudf/internal/column/types"
 )
 
-// The limits that Arrow and Parquet inputs share. docs/files.md states them.
+// The limits that Arrow and Parquet inputs share. docs/reference/limits.md states them.
 const (
 	// MaxColumns counts the fields that hold values, and maxFields also those that hold fields.
 	MaxColumns  = 100_000

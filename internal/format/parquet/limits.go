@@ -2,7 +2,7 @@ package parquet
 
 import "github.com/wasmudf/wasmudf/internal/format/guard"
 
-// The limits that only Parquet has. docs/files.md states them.
+// The limits that only Parquet has. docs/reference/limits.md states them.
 const (
 	maxFooter = 256 << 20
 	// maxFooterList and maxFooterEntries bound one list of a Parquet footer, and all of them.

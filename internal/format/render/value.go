@@ -1,5 +1,5 @@
 // Package render writes rows as CSV, JSON Lines or a table, and makes untrusted text safe to show.
-// Each encoder borrows batches in Write, and ends with Finish. docs/files.md has the spellings.
+// Each encoder borrows batches in Write, and ends with Finish. docs/reference/file-formats.md has the spellings.
 package render
 
 import (

@@ -1,5 +1,5 @@
 // Package text reads CSV, TSV and JSON objects as people and spreadsheets save them.
-// docs/files.md has the rules.
+// docs/reference/file-formats.md has the rules.
 //
 // A file is read twice. The first pass learns how each column is spelled. The second respells the
 // cells in the one form that package cast reads, and casts them. What is deduced needs no word, what

@@ -20,7 +20,7 @@ import (
 // Spell appends an array's first value as JSON.
 type Spell func(out []byte, data arrow.ArrayData) []byte
 
-// Dump writes all of a store as JSON Lines, as docs/state.md shows.
+// Dump writes all of a store as JSON Lines, as docs/reference/state-format.md shows.
 func Dump(ctx context.Context, store storage.Store, out io.Writer, spell Spell) error {
 	namespaces, err := store.Namespaces()
 	for _, namespace := range namespaces {

@@ -1,5 +1,5 @@
 // Package variables keeps a stateful function's variables and timers in a storage.Store, one
-// micro-batch at a time. docs/state.md describes what it stores, which every later release must read.
+// micro-batch at a time. docs/reference/state-format.md describes what it stores, which every later release must read.
 package variables
 
 import (

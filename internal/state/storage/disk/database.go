@@ -13,7 +13,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// pebbleFormat is part of our format: see docs/state.md before changing it.
+// pebbleFormat is part of our format: see docs/reference/state-format.md before changing it.
 const pebbleFormat = pebble.FormatWALSyncChunks
 
 // database is a Pebble database that is written only by ingesting tables. That is atomic at any

@@ -16,7 +16,7 @@ import (
 	"github.com/wasmudf/wasmudf/internal/state/storage"
 )
 
-// format is the version of everything in a state folder. docs/state.md describes it.
+// format is the version of everything in a state folder. docs/reference/state-format.md describes it.
 const format = 1
 
 const formatPrefix = "wasmudf state format "

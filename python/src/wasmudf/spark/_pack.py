@@ -1,7 +1,7 @@
 """Moves a pack's entries to another key.
 
 Spark's key for a time is not the function's, which depends on the zone that it was read in. Without
-this, a checkpoint from another zone would open, and its state would not be found. docs/state.md has
+this, a checkpoint from another zone would open, and its state would not be found. docs/reference/state-format.md has
 the format.
 """
 
