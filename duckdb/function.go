@@ -125,7 +125,7 @@ func (f *function) plan(args *arguments) (handlers.Plan, *arrow.Schema) {
 	return plan, arrow.NewSchema(fields, nil)
 }
 
-// bind returns a *handlers.Bound, a *handlers.Table or a *handlers.Accumulator.
+// bind returns a *handlers.Bound, a *handlers.BoundTable or a *handlers.Accumulator.
 func (f *function) bind(plan handlers.Plan, schema *arrow.Schema) (io.Closer, error) {
 	switch ctx := context.Background(); {
 	case f.isAggregate:

@@ -22,17 +22,19 @@ import (
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
-// Group stands for one group of an [Accumulator]. It has 8 bytes and no pointers, so an engine may keep it in memory of its own,
-// and move it. The zero value has no rows.
+// Group is the handle of one group of an [Accumulator]. It has 8 bytes and no pointers, so a query engine may keep it
+// in memory of its own, and move it. The zero value is a group without rows.
 type Group = accumulate.Ref
 
-// Accumulator is an aggregate or a grouped map, bound once for an engine that has a little state for each group, and calls
-// back to update, combine and finalize it. It holds the partial results of a mergeable aggregate, and the rows of any other
-// function, within the tenant's Limits.HostMemory.
+// Accumulator is a call of an aggregate or a grouped map, for a query engine that keeps a little state for each group and
+// calls back to update, combine and finalize it, as DuckDB does. That state is a [Group]. The Accumulator holds the
+// groups' data, within the tenant's Limits.HostMemory: the partial results of a mergeable aggregate, or the rows of any other
+// function. With many groups it takes spare instances, and gives them back when other plans are waiting.
 //
-// It is safe for concurrent use, if no group is changed while it is in another use. Rows are evaluated in bulk, so an
-// error may come from a later call than the one that brought its row. A call that fails spoils its groups, and all that have
-// shared a call with them. They give that error from then on, and their rows are freed, as an engine may never drop them.
+// It is safe for concurrent use, as long as no call changes a group that another call is using. Rows are evaluated in bulk,
+// so a row's error may come from a later call than the one that added the row. When a call fails, its groups give that
+// error from then on, and so do all groups that have shared a call with them. Their rows are freed at once, because a
+// query engine may never drop them.
 type Accumulator struct {
 	binding
 	call  *call
@@ -46,8 +48,8 @@ type Accumulator struct {
 
 var accumulated = []abi.EvalType{abi.MergeableAgg, abi.GroupedAgg, abi.GroupedAggIter, abi.GroupedMap, abi.GroupedMapIter}
 
-// BindAccumulator is [Bind] for one call of an aggregate or a grouped map. For a map, Plan.GroupBy names the columns of its key,
-// which must be the same in all rows of a group.
+// BindAccumulator is like [Bind], for one call of an aggregate or a grouped map. For a grouped map, Plan.GroupBy names the key
+// columns, whose values must be the same in all rows of a group.
 func BindAccumulator(ctx context.Context, plan Plan, schema *arrow.Schema) (*Accumulator, error) {
 	if len(plan.Calls) == 0 || plan.Calls[0].Func == nil || len(plan.OrderBy) > 0 || plan.Frame != nil || plan.Step != 0 {
 		return nil, usage("BindAccumulator takes one call, and no order, frame or step")
@@ -184,7 +186,7 @@ func (a *Accumulator) keepRows(f *flow, slots []int) error {
 // Field gives the name and type of the result. That of a grouped map is a list of its rows.
 func (a *Accumulator) Field() arrow.Field { return a.field }
 
-// Add adds each row of a batch to the group at its place. It keeps no part of the batch.
+// Add adds row i of a batch to groups[i]. It keeps no part of the batch.
 func (a *Accumulator) Add(ctx context.Context, batch arrow.RecordBatch, groups []*Group) error {
 	if int64(len(groups)) != batch.NumRows() {
 		return a.call.usage("%d rows came with %d groups", batch.NumRows(), len(groups))
@@ -224,8 +226,8 @@ func (a *Accumulator) newAddition() any {
 
 func (a *addition) forget() { *a = addition{stream: a.stream, put: a.put} }
 
-// Combine adds the rows of each group in from after those of the group at its place in into, one pair after
-// another. The rows stay in the first too. A group that gets no rows stays the zero value.
+// Combine appends the rows of from[i] to those of into[i], for each i in turn. from[i] keeps its rows. A group that
+// gets no rows stays the zero value.
 func (a *Accumulator) Combine(ctx context.Context, from, into []*Group) error {
 	if len(from) != len(into) {
 		return a.call.usage("%d groups cannot be combined with %d", len(from), len(into))
@@ -261,8 +263,9 @@ func (a *Accumulator) Drop(groups []*Group) {
 // HasGroups reports whether any group has rows, and has not been dropped.
 func (a *Accumulator) HasGroups() bool { return a.store.HasGroups() }
 
-// ByAccumulator serves an engine that calls back with groups alone. It yields the longest stretches whose groups are the zero
-// value or belong to one accumulator. That is nil if all are the zero value, or if it is closed.
+// ByAccumulator finds the accumulators that groups belong to, for a query engine whose callbacks get only the groups. It cuts
+// groups wherever their accumulator changes, and yields each part with its accumulator. A zero Group fits in any part. The
+// accumulator is nil if it is closed, or if the part has only zero Groups.
 func ByAccumulator(groups []*Group) iter.Seq2[*Accumulator, []*Group] {
 	return func(yield func(*Accumulator, []*Group) bool) {
 		for owner, own := range accumulate.ByOwner(groups) {

@@ -15,12 +15,14 @@ import (
 	"github.com/wasmudf/wasmudf/internal/exec/regroup"
 )
 
-// Aggregate is a mergeable aggregate, bound once for an engine that finds the groups and keeps their partial
-// results itself. It keeps nothing between calls, and is safe for concurrent use.
+// BoundAggregate is a call of a mergeable aggregate, for a query engine that numbers the groups and keeps their
+// partial results itself, and so can spill or shuffle them. It keeps nothing between calls. An engine that has
+// only a little state for each group uses an [Accumulator] instead.
 //
-// Its methods work on the calling goroutine, and the caller releases what they return. A function's error
-// names the group by its number, and leaves the Aggregate fit for the next call.
-type Aggregate struct {
+// It is safe for concurrent use, and holds instances as a [Bound] does. Its methods work on the calling goroutine,
+// and the caller releases what they return. A function's error names the group by its number, and does not affect
+// later calls.
+type BoundAggregate struct {
 	binding
 	call   *call
 	stages regroup.Merger
@@ -29,12 +31,12 @@ type Aggregate struct {
 	partialSlot int
 }
 
-// BindAggregate is [Bind] for one call of a mergeable_agg function, in whose arguments scalars may nest.
-func BindAggregate(ctx context.Context, plan Plan, schema *arrow.Schema) (*Aggregate, error) {
+// BindAggregate is like [Bind], for one call of a mergeable aggregate. Its arguments may be nested scalar calls.
+func BindAggregate(ctx context.Context, plan Plan, schema *arrow.Schema) (*BoundAggregate, error) {
 	if len(plan.GroupBy)+len(plan.OrderBy) > 0 || plan.Frame != nil || plan.Step != 0 {
 		return nil, usage("BindAggregate takes no keys, order, frame or step")
 	}
-	a := &Aggregate{}
+	a := &BoundAggregate{}
 	err := a.bind(ctx, "BindAggregate", abi.MergeableAgg, plan, schema, func(c *call) (err error) {
 		p := c.planner
 		if _, _, err = p.input.aggregateInputs([]*call{c}); err != nil {
@@ -54,32 +56,35 @@ func BindAggregate(ctx context.Context, plan Plan, schema *arrow.Schema) (*Aggre
 }
 
 // Field gives the name and type of the result.
-func (a *Aggregate) Field() arrow.Field { return a.call.Result }
+func (a *BoundAggregate) Field() arrow.Field { return a.call.Result }
 
-// PartialType is that of the partial results. Any module whose function declares the same can merge them.
-func (a *Aggregate) PartialType() arrow.DataType { return a.call.Partial.Type }
+// PartialType gives the struct type of the partial results. They can be merged by any module whose function
+// declares the same type.
+func (a *BoundAggregate) PartialType() arrow.DataType { return a.call.Partial.Type }
 
-// Add returns a partial for each of count groups. groups has the number of each row's group, below count.
-// A group's rows are added in their order, and one without rows gets the zero partial.
-func (a *Aggregate) Add(ctx context.Context, batch arrow.RecordBatch, groups []uint32, count int) (arrow.Array, error) {
+// Add returns a partial result for each of count groups. groups[i] is the group of row i, and is less than count.
+// A group's rows are added in their order. A group without rows gets the function's zero value.
+//
+// The call takes time for every group, so number only the groups that the batch has.
+func (a *BoundAggregate) Add(ctx context.Context, batch arrow.RecordBatch, groups []uint32, count int) (arrow.Array, error) {
 	return a.evaluate(ctx, a.planner.input, batch, groups, count, a.stages.Add, a.PartialType())
 }
 
-// Merge returns a partial for each of count groups, by merging the partials with its number in their order. A
-// null stands for no rows.
-func (a *Aggregate) Merge(ctx context.Context, partials arrow.Array, groups []uint32, count int) (arrow.Array, error) {
+// Merge returns a partial result for each of count groups. groups[i] is the group of partial i, and is less than
+// count. A group's partials are merged in their order. A null partial stands for no rows.
+func (a *BoundAggregate) Merge(ctx context.Context, partials arrow.Array, groups []uint32, count int) (arrow.Array, error) {
 	return a.fromPartials(ctx, partials, groups, count, a.stages.Merge, a.PartialType())
 }
 
-// Finish returns the result of each partial. A null stands for no rows.
-func (a *Aggregate) Finish(ctx context.Context, partials arrow.Array) (arrow.Array, error) {
+// Finish returns the result of each partial. A null partial stands for no rows.
+func (a *BoundAggregate) Finish(ctx context.Context, partials arrow.Array) (arrow.Array, error) {
 	return a.fromPartials(ctx, partials, series[uint32](0, partials.Len()), partials.Len(), a.stages.Finish, a.Field().Type)
 }
 
 // Close waits for the calls under way, and gives the instances back.
-func (a *Aggregate) Close() error { return a.close() }
+func (a *BoundAggregate) Close() error { return a.close() }
 
-func (a *Aggregate) fromPartials(
+func (a *BoundAggregate) fromPartials(
 	ctx context.Context, partials arrow.Array, groups []uint32, count int, stage regroup.Stage, gives arrow.DataType,
 ) (arrow.Array, error) {
 	if !sameType(partials.DataType(), a.PartialType()) {
@@ -98,7 +103,7 @@ func (a *Aggregate) fromPartials(
 	}, gives)
 }
 
-func (a *Aggregate) evaluate(
+func (a *BoundAggregate) evaluate(
 	ctx context.Context, f *flow, batch arrow.RecordBatch, groups []uint32, count int, stage regroup.Stage, gives arrow.DataType,
 ) (arrow.Array, error) {
 	if int64(len(groups)) != batch.NumRows() || count < 0 || count > math.MaxInt32 || len(groups) > math.MaxInt32 {

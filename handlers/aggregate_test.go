@@ -14,7 +14,7 @@ import (
 	"github.com/wasmudf/wasmudf/runtime"
 )
 
-func (r rig) bindAggregate(call string, schema *arrow.Schema) *handlers.Aggregate {
+func (r rig) bindAggregate(call string, schema *arrow.Schema) *handlers.BoundAggregate {
 	r.Helper()
 	a, err := handlers.BindAggregate(r.Context(), r.plan(call, handlers.Plan{BatchRows: 3}), schema)
 	testkit.Must(r, err)

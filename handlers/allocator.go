@@ -6,7 +6,8 @@ import (
 	"github.com/wasmudf/wasmudf/internal/column/arrays"
 )
 
-// RecyclingAllocator returns a Plan.Allocator that uses released buffers again, so that results make no
-// garbage. A slice or string from a result is then good only until the result is released. The collector
-// frees a result that is never released. The memory is Go's, and is not zeroed.
+// RecyclingAllocator returns a Plan.Allocator that reuses the buffers of released results, which spares the garbage
+// collector. A slice or string taken from a result must then not be used after the result is released.
+//
+// The memory is on Go's heap, so a result that is never released is still collected. Buffers are not zeroed.
 func RecyclingAllocator() memory.Allocator { return arrays.Recycler{} }

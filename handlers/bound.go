@@ -12,6 +12,9 @@ import (
 )
 
 // Bound is a scalar call, bound once to be evaluated batch by batch. It is safe for concurrent use.
+//
+// Until it is closed, it holds up to Plan.Workers instances for each of its calls. When other plans are waiting for
+// instances, it gives back all of its idle ones but one. An instance that fails is replaced.
 type Bound struct {
 	binding
 	result result
@@ -19,9 +22,9 @@ type Bound struct {
 	evaluations sync.Pool
 }
 
-// Bind binds a plan of one scalar call, in which others may nest, to batches of a schema. Of the
-// plan's settings it uses BatchRows, Workers, Fresh and Allocator. The context covers only the
-// binding. The caller must close the result.
+// Bind prepares a plan of one scalar call for batches of a schema. The call's arguments may be nested scalar calls.
+// Of the plan's settings it uses BatchRows, Workers, Fresh, Allocator and the two zones. The context covers only
+// the binding. The caller must close the result.
 func Bind(ctx context.Context, plan Plan, schema *arrow.Schema) (*Bound, error) {
 	b := &Bound{}
 	err := b.bind(ctx, "Bind", abi.Scalar, plan, schema, func(c *call) (err error) {
@@ -41,7 +44,7 @@ func Bind(ctx context.Context, plan Plan, schema *arrow.Schema) (*Bound, error) 
 func (b *Bound) Field() arrow.Field { return b.result.fields[0] }
 
 // Eval evaluates the call for each row of a batch, on the calling goroutine. The caller releases
-// the result. A failure leaves the Bound fit for the next batch.
+// the result. A failure does not affect later batches.
 func (b *Bound) Eval(ctx context.Context, batch arrow.RecordBatch) (arrow.Array, error) {
 	e := b.evaluations.Get().(*evaluation)
 	defer b.evaluations.Put(e)

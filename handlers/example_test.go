@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -60,6 +60,41 @@ func ExampleFrame() {
 	// {"a":7,"total":7,"user":"bob"}
 }
 
+// Each row's window has the rows whose a is at most 5 less than its own.
+func ExampleRange() {
+	mod, done := exampleModule()
+	defer done()
+	printRows(orExit(handlers.Run(context.Background(), handlers.Plan{
+		Calls:   []handlers.Call{{Func: orExit(mod.Func("total")), Args: handlers.Columns("a")}},
+		OrderBy: []handlers.Order{{Column: "a"}},
+		Frame:   &handlers.Frame{Range: &handlers.Range{From: -5, To: 0}},
+		Keep:    []string{"a"},
+	}, exampleRows())))
+	// Output:
+	// {"a":7,"total":7}
+	// {"a":12,"total":19}
+	// {"a":30,"total":30}
+}
+
+// The guest's function read gives the text of a file, which it opens with os.ReadFile.
+func ExampleRun_sideFiles() {
+	tenant, wasm := exampleFileReader()
+	defer func() { _ = tenant.Close() }()
+	dir := orExit(os.MkdirTemp("", "notes"))
+	defer func() { _ = os.RemoveAll(dir) }()
+	orExit(0, os.WriteFile(filepath.Join(dir, "2024.txt"), []byte("closed on Mondays"), 0o600))
+
+	ctx := context.Background()
+	files := orExit(runtime.Mount(map[string]string{"note.txt": filepath.Join(dir, "2024.txt")})) // or any fs.FS
+	mod := orExit(tenant.Load(ctx, wasm, runtime.WithFiles(files)))
+
+	schema := arrow.NewSchema([]arrow.Field{{Name: "name", Type: arrow.BinaryTypes.String}}, nil)
+	printRows(orExit(handlers.Run(ctx, handlers.Plan{
+		Calls: []handlers.Call{{Func: orExit(mod.Func("read")), Args: handlers.Columns("name")}},
+	}, array.NewJSONReader(strings.NewReader(`{"name": "note.txt"}`), schema))))
+	// Output: {"name":"note.txt","read":"closed on Mondays"}
+}
+
 // A cogrouped map gets the rows of each key from two inputs.
 func ExampleRun_cogroup() {
 	mod, done := exampleModule()
@@ -75,23 +110,6 @@ func ExampleRun_cogroup() {
 	// Output:
 	// {"diff":0,"id":1,"left_rows":1,"right_rows":2}
 	// {"diff":5,"id":2,"left_rows":1,"right_rows":0}
-}
-
-func ExampleBind() {
-	mod, done := exampleModule()
-	defer done()
-	ctx, rows := context.Background(), exampleRows()
-	defer rows.Release()
-	call := handlers.Call{Func: orExit(mod.Func("gcd")), Args: handlers.Columns("a", "b")}
-	gcd := orExit(handlers.Bind(ctx, handlers.Plan{Calls: []handlers.Call{call}}, rows.Schema()))
-	defer func() { _ = gcd.Close() }()
-
-	for rows.Next() {
-		result := orExit(gcd.Eval(ctx, rows.RecordBatch()))
-		fmt.Println(gcd.Field().Name, result)
-		result.Release()
-	}
-	// Output: gcd [6 7 10]
 }
 
 // Two micro-batches share their state. For state that outlasts the process, use pebble.Open.
@@ -145,39 +163,4 @@ func ExampleResult_Err() {
 		fmt.Println(failure.Func, failure.Row, failure.Message)
 	}
 	// Output: safe_div 2 division by zero
-}
-
-// printRows reads a result to its end, and then commits its state, if it has any.
-func printRows(out *handlers.Result) {
-	defer out.Release()
-	for out.Next() {
-		orExit(0, array.RecordToJSON(out.RecordBatch(), os.Stdout))
-	}
-	orExit(0, out.Err())
-	orExit(0, out.Commit())
-}
-
-func exampleModule() (mod *runtime.Module, done func()) {
-	rt := orExit(runtime.New(runtime.Config{}))
-	tenant := orExit(rt.Tenant("acme", runtime.Limits{}))
-	return orExit(tenant.Load(context.Background(), orExit(os.ReadFile("../api/abi1.wasm")))), func() { _ = rt.Close() }
-}
-
-func exampleRows() array.RecordReader {
-	schema := arrow.NewSchema([]arrow.Field{
-		{Name: "user", Type: arrow.BinaryTypes.String},
-		{Name: "a", Type: arrow.PrimitiveTypes.Int64},
-		{Name: "b", Type: arrow.PrimitiveTypes.Int64},
-	}, nil)
-	return array.NewJSONReader(strings.NewReader(`
-		{"user": "ada", "a": 12, "b": 18}
-		{"user": "bob", "a": 7, "b": 0}
-		{"user": "ada", "a": 30, "b": 20}`), schema, array.WithChunk(100))
-}
-
-func orExit[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
 }

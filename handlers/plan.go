@@ -25,7 +25,7 @@ type Plan struct {
 	// Frame, if set, evaluates aggregates for each row, over a window within its group.
 	Frame *Frame
 
-	// Step, if set, makes the run one half of an aggregation. Its calls must all be mergeable.
+	// Step, if set, makes the run one half of an aggregation. All of its calls must be mergeable aggregates.
 	Step Step
 
 	// Right is the second input of a cogroup. RightGroupBy names its keys, if they differ from GroupBy.
@@ -47,11 +47,12 @@ type Plan struct {
 	// LateRows, if set, gets the rows that State.EventTime makes late, in order and with all of the input's
 	// columns. It borrows each batch, on a goroutine of the run. Its error fails the run.
 	LateRows func(arrow.RecordBatch) error
-	// A run is refused if a state variable with data is gone while a like one is new, or a field of a variable's
-	// values is. RenamedVariables maps such old names to new ones, and NewVariables names those that should
-	// start empty. A field is named as in "visit.start". Once committed, neither has any further effect.
-	RenamedVariables map[string]string
-	NewVariables     []string
+	// RenameVariables maps old names of state variables to new ones, and the stored data follows. NewVariables
+	// names variables that start empty. One of the two is needed when a function has dropped a variable that has
+	// data and added a similar one, because such a run is refused as a likely rename. The same goes for a field of
+	// a variable's values, which is named as in "visit.start". After a commit, neither has any further effect.
+	RenameVariables map[string]string
+	NewVariables    []string
 
 	// LocalZone and SessionZone are for functions that were written for PySpark. They change no column or cast,
 	// and the default of each is UTC. LocalZone has the rules of local time, as a file such as /etc/localtime
@@ -72,9 +73,12 @@ type Plan struct {
 	SpillDir string
 	// Fresh asks for instances that have run nothing else, and are dropped afterwards.
 	Fresh bool
-	// Allocator provides the memory for results and working copies. It must be safe for concurrent
-	// use. It may refuse, by a panic or by giving too little, which is a runtime.ErrHostMemory. The
-	// default is Go's heap.
+	// Allocator provides the memory for results, constants and working copies. The default is Go's heap. It must be
+	// safe for concurrent use. If it refuses, by a panic or by giving too little, the plan fails with
+	// runtime.ErrHostMemory and frees all that it had.
+	//
+	// Its buffers count toward the tenant's Limits.HostMemory, and a result does so until it is released. To keep
+	// more results than that limit allows, raise it or copy them.
 	Allocator memory.Allocator
 }
 
@@ -108,26 +112,29 @@ type Frame struct {
 	// Begin and End, if set instead, name integer columns that give each row's frame as indices
 	// into its ordered group: from Begin, counted from 0, up to but not including End.
 	Begin, End string
-	// Range, if set instead, goes by the values of the one column of Plan.OrderBy.
+	// Range, if set instead, chooses the rows by their values in Plan.OrderBy, which must have one column.
 	Range *Range
 }
 
-// Range is a frame as SQL's RANGE has it: the rows whose values lie from From to To after the row's own, in
-// the direction of their order. A frame so has all of its ties or none, and a null or a NaN is near only to its like.
+// Range is a frame by value, like SQL's RANGE. It has the rows whose values lie between two offsets from the row's
+// own value, in the direction of the order: {-time.Hour, 0} is the hour up to the row. Rows with equal values are
+// all in a frame or all outside it. A null is within an offset only of other nulls, and a NaN of other NaNs.
 //
-// Each offset is nil for no bound, or an int, an int64, a float64 or a *big.Rat. For a date that counts days.
-// For any time, and a date too, it may be a time.Duration. An offset of 0 suits a column of any type.
+// An offset is nil for no bound, or an int, an int64, a float64 or a *big.Rat. For a column of dates such a number
+// counts days. For dates and all kinds of time, an offset may be a time.Duration. An offset of 0 suits any column.
 type Range struct{ From, To any }
 
-// Step is one half of an aggregation, for an engine that moves partial results between the two.
+// Step is one half of an aggregation, for a query engine that shuffles partial results between the two halves.
+// The zero value does the whole aggregation in one run.
 type Step uint8
 
 // The steps.
 const (
-	// Partial gives each call's partial result in place of its value, under the same name.
+	// Partial gives the keys and each call's partial result, in the column that would have had its final value.
 	Partial Step = iota + 1
-	// Final takes such columns and any NAME_error columns, and merges each key's rows in their order. It
-	// has the same calls, but does not look for their column arguments. A null stands for no rows.
+	// Final reads the output of any number of Partial runs, with their NAME_error columns if they have them. It merges
+	// each key's partials in their order, and gives the final values. Its plan has the same calls, but the input need
+	// not have their argument columns. A null partial stands for no rows.
 	Final
 )
 

@@ -44,7 +44,7 @@ func (p *planner) beginBatch(c *call) error {
 		c.Request.ProcessingTime = cmp.Or(s.ProcessingTime, time.Now()).UnixMilli()
 	}
 	options := variables.Options{Variables: c.Spec.State, TimeMode: s.mode(), ProcessingTime: c.Request.ProcessingTime, BatchID: s.BatchID}
-	options.Renamed, options.New = p.RenamedVariables, p.NewVariables
+	options.Renamed, options.New = p.RenameVariables, p.NewVariables
 	options.Limit = p.env.Tenant.Limits().Storage
 	if store.InMemory() {
 		// On the heap a small entry takes several times its bytes.

@@ -42,7 +42,7 @@ var options = []struct {
 	{optionKeep, "kept columns", func(p *Plan) bool { return p.Keep != nil }},
 	{optionNullOnError, "null on error", func(p *Plan) bool { return p.NullOnError }},
 	{optionState, "state or a time mode", func(p *Plan) bool {
-		return p.State.isSet() || p.LateRows != nil || len(p.RenamedVariables)+len(p.NewVariables) > 0
+		return p.State.isSet() || p.LateRows != nil || len(p.RenameVariables)+len(p.NewVariables) > 0
 	}},
 	{optionInitial, "initial state", func(p *Plan) bool { return p.InitialState != nil }},
 	{optionStep, "a partial or final step", func(p *Plan) bool { return p.Step != 0 }},

@@ -1,7 +1,16 @@
 // Package handlers evaluates sandboxed functions over Arrow data.
 //
-// [Run] takes a stream of record batches and returns one. Each eval type has a handler here, which
-// arranges the input for the guest and checks what comes back.
+// A [Plan] names the calls, with functions that package runtime has loaded. [Run] evaluates any plan over
+// a stream of record batches, and returns a stream. It finds the groups itself, and spills them if need be.
+//
+// A query engine that has its own operators binds one call, and evaluates it batch by batch:
+//
+//   - [Bind] is for a scalar function, and [BindTable] for a table function.
+//   - [BindAggregate] is for a mergeable aggregate, if the engine keeps the partial results.
+//   - [BindAccumulator] is for any aggregate or grouped map, if the engine keeps only a handle for each group.
+//
+// All of these trust their input to be valid Arrow data. Package handlers/untrusted checks data from outside.
+// If a function fails on an invalid value, such as text that is not UTF-8, the error is a runtime.ErrInput.
 package handlers
 
 import (
@@ -19,9 +28,9 @@ import (
 // Run checks the plan against the input's schema and binds its functions. It reads no row until
 // the result is read. The caller must close the result.
 //
-// Run retains the plan's readers, and reads them on goroutines of its own, a few batches ahead. It
-// trusts their batches to be valid Arrow data. Errors are a *runtime.Error, a reader's own, or the
-// context's.
+// Run retains the plan's readers, and reads them on goroutines of its own, a few batches ahead and never
+// from inside a guest's call. It trusts their batches to be valid Arrow data, and retains them while they
+// are in use. Errors are a *runtime.Error, a reader's own, or the context's.
 //
 // A result that is another run's input is best passed as it is, unwrapped: the two then wait for
 // their instances together.
@@ -70,11 +79,11 @@ func (r *Result) Schema() *arrow.Schema { return r.schema }
 // others out of the input for a later run of the same plan.
 func (r *Result) InputColumns() []int { return r.planner.input.usedColumns() }
 
-// RightColumns is InputColumns for Plan.Right.
+// RightColumns is like [Result.InputColumns], for Plan.Right.
 func (r *Result) RightColumns() []int { return r.planner.right.usedColumns() }
 
-// InitialColumns is InputColumns for Plan.InitialState.
-func (r *Result) InitialColumns() []int { return r.planner.initial.usedColumns() }
+// InitialStateColumns is like [Result.InputColumns], for Plan.InitialState.
+func (r *Result) InitialStateColumns() []int { return r.planner.initial.usedColumns() }
 
 // Next waits for the next batch, which is never empty. After false, check Err.
 func (r *Result) Next() bool {

@@ -15,7 +15,7 @@ type Stats struct {
 	Groups  int64
 	// LateRows counts those that the watermark dropped.
 	LateRows int64
-	// LateWatermark is the time at or before which a row is late. It is zero if none can be.
+	// LateWatermark is the event time at or before which a row is late in this run. It is zero if no row can be late.
 	LateWatermark time.Time
 	// InitialStateIgnored says that there was initial state, but that this is not the first micro-batch.
 	InitialStateIgnored bool

@@ -13,17 +13,18 @@ import (
 	"github.com/wasmudf/wasmudf/internal/exec/chunk"
 )
 
-// Table is a call of a table function, bound once to be evaluated batch by batch. It is safe for concurrent use.
-type Table struct {
+// BoundTable is a call of a table function, bound once to be evaluated batch by batch. It is safe for concurrent
+// use, and holds instances as a [Bound] does.
+type BoundTable struct {
 	binding
 	call *call
 	// parents is the slot of the rows' numbers, after which the results come.
 	parents int
 }
 
-// BindTable is [Bind] for one call of a table function, in whose arguments scalars may nest.
-func BindTable(ctx context.Context, plan Plan, schema *arrow.Schema) (*Table, error) {
-	t := &Table{}
+// BindTable is like [Bind], for one call of a table function. Its arguments may be nested scalar calls.
+func BindTable(ctx context.Context, plan Plan, schema *arrow.Schema) (*BoundTable, error) {
+	t := &BoundTable{}
 	err := t.bind(ctx, "BindTable", abi.Table, plan, schema, func(c *call) (err error) {
 		f := c.planner.input
 		if _, err = f.arguments(c); err == nil {
@@ -47,10 +48,11 @@ func BindTable(ctx context.Context, plan Plan, schema *arrow.Schema) (*Table, er
 }
 
 // Field gives the name and type of the result: a list of the function's rows.
-func (t *Table) Field() arrow.Field { return t.call.listField() }
+func (t *BoundTable) Field() arrow.Field { return t.call.listField() }
 
-// Eval gives a list of rows for each row of a batch, as [Bound.Eval] gives a value.
-func (t *Table) Eval(ctx context.Context, batch arrow.RecordBatch) (arrow.Array, error) {
+// Eval evaluates the call for each row of a batch, on the calling goroutine. The result has a list of structs for
+// each row, which holds the rows that the function gave for it. The caller releases the result.
+func (t *BoundTable) Eval(ctx context.Context, batch arrow.RecordBatch) (arrow.Array, error) {
 	lists := newLists(t.call, int(batch.NumRows()))
 	defer lists.release()
 	err := t.whileOpen(func() error {
@@ -73,7 +75,7 @@ func (t *Table) Eval(ctx context.Context, batch arrow.RecordBatch) (arrow.Array,
 }
 
 // Close waits for the evaluations under way, and gives the instances back.
-func (t *Table) Close() error { return t.close() }
+func (t *BoundTable) Close() error { return t.close() }
 
 func (c *call) listField() arrow.Field {
 	return arrow.Field{Name: c.Result.Name, Type: arrow.ListOfNonNullable(c.Result.Type)}

@@ -9,10 +9,11 @@ import (
 	"github.com/wasmudf/wasmudf/internal/sandbox/wasi"
 )
 
-// WithFiles lets the guest read files, in any call and at start-up. The root of files is the guest's root
-// folder, and its current one.
+// WithFiles gives the guest side files, which it can read in any call and at start-up. The root of files is both
+// the guest's root folder and its current folder. [Mount] makes such a tree from paths, as the example SideFiles
+// of handlers.Run shows.
 //
-// The load copies them all, and never uses files again. The module's instances share that copy, which counts
+// The load copies all the files, and does not use files again. The module's instances share that copy, which counts
 // toward Limits.HostMemory until the module is closed. A link must be relative, and lead to another of the files.
 // For a folder that a tenant can change, pass the FS of an [os.Root].
 func WithFiles(files fs.FS) LoadOption {

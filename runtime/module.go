@@ -72,8 +72,18 @@ func WithConfig(config []byte) LoadOption {
 	return func(o *loadOptions) { o.config = bytes.Clone(config) }
 }
 
-// Load checks and compiles a module, starts it under the tenant's limits and reads its manifest.
-// It does not keep wasm. The compile runs in a child process, which is killed once no load waits for it.
+// Load checks and compiles a module, starts it under the tenant's limits and reads its manifest. It does not keep wasm.
+//
+// The compile runs in a child process, within Limits.CompileMemory and Limits.CompileTime, and is killed once no load
+// waits for it. Unless Config.CompileHelper names another, the child is this program, started with the argument
+// wasmudf-compile and the variable WASMUDF_COMPILE_JOB. The engine's package takes it over in an init function, so
+// main never runs there. Go may initialise other packages first. If their init functions are slow, have effects or
+// load modules, move that work to main or set CompileHelper.
+//
+// If the program's file is replaced while it runs, Linux still starts the running version. Other systems start the
+// new file. If that has another engine or rewrites modules differently, the compile fails with [ErrUsage].
+//
+// A host that may not start processes uses [Tenant.LoadCompiled].
 func (t *Tenant) Load(ctx context.Context, wasm []byte, opts ...LoadOption) (*Module, error) {
 	return t.load(ctx, sourceOf(wasm), opts)
 }

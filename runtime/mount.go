@@ -15,8 +15,10 @@ import (
 	"github.com/wasmudf/wasmudf/internal/fault"
 )
 
-// Mount joins files and folders of this machine into one tree for [WithFiles], and for no other use. paths has the path
-// of each by the name that the guest opens. No link in a folder leads out of it. With no paths the tree is nil.
+// Mount joins files and folders of this machine into one tree for [WithFiles]. paths maps each name that the guest
+// may open to the path of a file or folder. A link in such a folder cannot lead out of it.
+//
+// The tree serves WithFiles alone, and is not a complete fs.FS. With no paths it is nil, which grants no files.
 func Mount(paths map[string]string) (fs.FS, error) {
 	if len(paths) == 0 {
 		return nil, nil

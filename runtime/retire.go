@@ -1,9 +1,11 @@
 package runtime
 
-// Retire closes the module once the plans that use it are done: each run that has not ended, and
-// each bound call that is not closed. From now on [Module.Func] and new plans fail with [ErrUsage].
-// It does not wait for those plans. The channel that it returns is closed when the module is, and
-// [Module.Close] still ends them at once.
+// Retire closes the module once the plans that use it are done, so that another module can replace it under load.
+// Runs that have started go on to their end, and bound calls work until they are closed. [Module.Func] and new
+// plans fail with [ErrUsage].
+//
+// Retire does not wait. It returns a channel that is closed when the module is. [Module.Close] still ends the
+// remaining plans at once.
 func (m *Module) Retire() <-chan struct{} {
 	m.changeUsers(func() { m.retired.Store(true) })
 	return m.done

@@ -38,9 +38,9 @@ type Config struct {
 	// is half of GOMAXPROCS, and at least 3. Each is a child process, with its tenant's Limits.CompileMemory.
 	// The oldest compile never gives up its place, so with 1 a tenant can keep all others waiting.
 	CompileConcurrency int
-	// CompileHelper is the path of the program that those processes run: a wasmudf command of the same
-	// version, or any program that links this package and the engine. The default is this program, whose
-	// main function they never reach. A host that is a shared library, C archive or plugin must set it.
+	// CompileHelper is the path of the program that compiles: a wasmudf command of the same version, or any program
+	// that links this package and the engine. The default is this program, as [Tenant.Load] describes. A host that
+	// is a shared library, C archive or plugin must set it, or else a compile fails with ErrUsage.
 	CompileHelper string
 	// Logger gets what guests log and print, after each call returns. If it is nil, that is dropped.
 	Logger *slog.Logger
@@ -67,7 +67,8 @@ type Runtime struct {
 	tenants map[string]*Tenant // nil once closed
 }
 
-// UserCacheDir is the Config.CacheDir that the wasmudf command uses: WASMUDF_CACHE, or a folder in the user's cache, or "".
+// UserCacheDir returns the folder that the wasmudf command uses as Config.CacheDir. That is the value of the variable
+// WASMUDF_CACHE, or else a folder in the user's cache folder. If there is neither, it returns "".
 func UserCacheDir() string { return cache.UserDir() }
 
 // New starts a runtime.

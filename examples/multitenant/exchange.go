@@ -92,7 +92,7 @@ func (c command) plan(m *module) (handlers.Plan, error) {
 		plan.KeyOrder = handlers.Sorted
 	}
 	for _, text := range c.OrderBy {
-		plan.OrderBy = append(plan.OrderBy, calls.Order(text))
+		plan.OrderBy = append(plan.OrderBy, calls.ParseOrder(text))
 	}
 	for _, text := range c.Calls {
 		call, err := calls.Parse(text, m.Func)

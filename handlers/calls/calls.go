@@ -18,5 +18,5 @@ func Parse(text string, lookup func(name string) (*runtime.Func, error)) (handle
 	return calls.Parse(text, lookup)
 }
 
-// Order reads a column's name, which may end in ":desc" or ":asc".
-func Order(text string) handlers.Order { return calls.Order(text) }
+// ParseOrder reads one column of --order-by: its name, which may be followed by ":desc" or ":asc".
+func ParseOrder(text string) handlers.Order { return calls.Order(text) }

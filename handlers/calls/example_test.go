@@ -33,9 +33,9 @@ func ExampleParse() {
 	// Output: g [2 4]
 }
 
-func ExampleOrder() {
+func ExampleParseOrder() {
 	for _, text := range []string{"time", "time:asc", "time:desc"} {
-		order := calls.Order(text)
+		order := calls.ParseOrder(text)
 		fmt.Println(order.Column, order.Descending)
 	}
 	// Output:

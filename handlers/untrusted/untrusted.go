@@ -26,7 +26,10 @@ import (
 // report a lost connection as an error other than io.EOF. An error of in is quoted, not wrapped.
 //
 // One batch may take 4 GiB once decompressed, and so may all dictionaries together, so a limit on the
-// bytes of in does not bound the memory. docs/files.md has the other limits.
+// bytes of in does not bound the memory. docs/reference/limits.md has the other limits.
+//
+// An extension type that the program has registered is read as that type, and storage that the type
+// refuses is an error. Any other extension is read as its storage, with its name in the field's metadata.
 //
 // in is neither buffered nor closed. When ctx ends, NewReader returns at once, and the reader before
 // its next batch. A Read that has begun is not interrupted: close in to end it.

@@ -87,7 +87,7 @@ func (j *Job) narrow() error {
 	for _, in := range []struct {
 		reader  dataset.Reader
 		columns []int
-	}{{j.inputs.main, j.InputColumns()}, {j.inputs.right, j.RightColumns()}, {j.inputs.initial, j.InitialColumns()}} {
+	}{{j.inputs.main, j.InputColumns()}, {j.inputs.right, j.RightColumns()}, {j.inputs.initial, j.InitialStateColumns()}} {
 		if in.reader == nil {
 			continue
 		}

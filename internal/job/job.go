@@ -90,8 +90,8 @@ func (s *Spec) plan(lookup calls.Lookup) (handlers.Plan, error) {
 		BatchRows:    int(s.BatchRows),
 		Allocator:    arrays.Recycler{},
 
-		RenamedVariables: s.RenameVariable,
-		NewVariables:     s.NewVariable,
+		RenameVariables: s.RenameVariable,
+		NewVariables:    s.NewVariable,
 	}
 	if s.Sorted {
 		plan.KeyOrder = handlers.Sorted

@@ -45,7 +45,7 @@ func (s *server) run(ctx context.Context, x *exchange, r *request) (any, error) 
 	}()
 
 	first := planned{
-		Function: j.Function(), Columns: j.InputColumns(), RightColumns: j.RightColumns(), InitialColumns: j.InitialColumns(),
+		Function: j.Function(), Columns: j.InputColumns(), RightColumns: j.RightColumns(), InitialColumns: j.InitialStateColumns(),
 		Replayed: j.Replayed(), Notes: notes(j),
 		WatermarkDelay: spec.WatermarkDelay.Milliseconds(), ProcessingTime: spec.ProcessingTime.Time.UnixMilli(),
 	}

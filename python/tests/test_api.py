@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import os
 import re
+from collections import ChainMap
 from pathlib import Path
 
 import wasmudf
@@ -56,12 +57,11 @@ def guest_interface():
         if inspect.isfunction(value):
             yield from parameters(name, value)
         bases = value.__mro__ if inspect.isclass(value) else ()
-        for base in (base for base in bases if base.__module__.startswith("wasmudf.")):
-            for part, member in vars(base).items():
-                if part == "__init__" or (part[0] != "_" and callable(member)):
-                    yield from parameters(f"{name}.{part}", member)
-                elif part[0] != "_" or part in PROTOCOLS:
-                    yield f"{name}.{part}"
+        for part, member in ChainMap(*(vars(base) for base in bases if base.__module__.startswith("wasmudf."))).items():
+            if part == "__init__" or (part[0] != "_" and callable(member)):
+                yield from parameters(f"{name}.{part}", member)
+            elif part[0] != "_" or part in PROTOCOLS:
+                yield f"{name}.{part}"
 
 
 def test_the_interface_is_as_recorded():

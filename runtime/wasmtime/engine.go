@@ -27,8 +27,9 @@ import (
 // Engine selects wasmtime in a [runtime.Config].
 func Engine() runtime.Engine { return choice }
 
-// EngineWithoutSignals selects a wasmtime that checks each of a guest's addresses, and so is somewhat slower. It is for a host in
-// a process that may replace its handlers of signals, as Python's faulthandler does. With [Engine], a bad address would then end the process.
+// EngineWithoutSignals selects a wasmtime that checks each of a guest's memory accesses, and so is somewhat slower
+// than [Engine], which catches a bad access as a signal. Use it in a process where other code may replace the signal
+// handlers, as Python's faulthandler does. There, a bad access under Engine would end the process.
 func EngineWithoutSignals() runtime.Engine { return withoutSignals }
 
 var (

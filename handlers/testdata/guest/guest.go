@@ -4,6 +4,7 @@ package guest
 import (
 	"errors"
 	"iter"
+	"os"
 	"strings"
 	"time"
 
@@ -173,3 +174,11 @@ func Filler(n iter.Seq[int64]) string {
 //
 //wasmudf:export
 func Initial(s string) string { return s[:1] }
+
+// Read gives the text of a side file.
+//
+//wasmudf:export
+func Read(name string) (string, error) {
+	text, err := os.ReadFile(name)
+	return string(text), err
+}

@@ -29,7 +29,7 @@ func (e *LikelyRename) Advise(renamed, added string) *fault.Error {
 		e.Old, e.New, renamed, added)}
 }
 
-func (e *LikelyRename) Unwrap() error { return e.Advise("Plan.RenamedVariables", "Plan.NewVariables") }
+func (e *LikelyRename) Unwrap() error { return e.Advise("Plan.RenameVariables", "Plan.NewVariables") }
 func (e *LikelyRename) Error() string { return e.Unwrap().Error() }
 
 // named is a variable or a field: one of some siblings that have names.
