@@ -1,4 +1,7 @@
-"""Runs sandboxed WebAssembly functions over Arrow data. `wasmudf.spark` runs them on Apache Spark."""
+"""Runs sandboxed WebAssembly functions over Arrow data. Start with `load`.
+
+`wasmudf.duckdb`, `wasmudf.polars` and `wasmudf.spark` call them from those tools. `wasmudf.guest` is for writing them.
+"""
 
 import importlib
 from typing import TYPE_CHECKING

@@ -31,11 +31,11 @@ class Function:
     arguments: tuple[str, ...]
     """The names of the parameters that take columns."""
     optional: tuple[str, ...]
-    """Those of them that a call may leave out."""
+    """The names of the arguments that a call may leave out."""
     repeated: str | None
-    """The one that takes all further positional arguments."""
+    """The name of the argument that takes all further positional values, if there is one."""
     constants: tuple[str, ...]
-    """The names of those that follow, and take one value for the whole call."""
+    """The names of the parameters that follow the arguments, and take one value for the whole call."""
     keys: tuple[pa.DataType, ...]
     result: pa.DataType | None
     """None if it depends on the input."""

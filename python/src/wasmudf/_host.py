@@ -1,6 +1,11 @@
 """The Go host as a child process, and the packets that pass to and from it.
 
-The other end is internal/pyhost. docs/python.md says why the host is not a library.
+The other end is internal/pyhost. Arrow IPC passes over pipes, with only the columns that a call reads. A library in
+this process would save that copy, but would break in two common cases:
+
+- Go's runtime does not survive fork, which multiprocessing and PySpark use.
+- Go and wasmtime catch a guest's bad address as a signal. Python's faulthandler, which PySpark can switch on and off
+  for each task, replaces their handlers. The same fault would then kill the worker.
 """
 
 import contextlib

@@ -34,7 +34,14 @@ def load(source: Source, **options: Unpack[LoadOptions]) -> Module:
     """Loads a module from a .wasm file, its bytes, or a guest's folder or a .py file, which is built first.
 
     `memory` limits each instance (256 MiB by default), and `timeout` the time for each batch (30 s).
-    `files` maps the names that the guest may open to files and folders, which are copied now.
+    `engine` is "auto", "wazero" or "wasmtime".
+
+    `files` maps the names that the guest may open to files and folders. They are copied now, so threads, forks and
+    pickles of the module all see the same bytes. The copy is a private file in the temporary folder until the module
+    is closed. Each of the module's child processes holds it in memory, and a pickle contains it.
+
+    Compiled code is kept in WASMUDF_CACHE, or else in ~/.cache/wasmudf, or else in the temporary folder. Processes
+    that load a new module together wait for one of them to compile it.
     """
     sandbox = settings(options, LoadOptions.__annotations__)
     if isinstance(source, bytes):
@@ -67,13 +74,17 @@ def _with_notes(run: Run) -> Iterator[pa.RecordBatch]:
 
 
 class Module:
-    """A loaded module. Threads and forks may share it, and it can be pickled."""
+    """A module that `load` has loaded. Threads and forks may share it, and it can be pickled.
+
+    It keeps its child processes between runs, and starts another for each run that overlaps.
+    """
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
 
     @property
     def functions(self) -> Mapping[str, Function]:
+        """The module's functions, by name."""
         return MappingProxyType(self._pool.functions)
 
     def run(
@@ -87,10 +98,22 @@ class Module:
         """Evaluates calls such as "mean(v) as m". The options are named after the command line's flags.
 
         The data is anything that gives an Arrow stream, a `pyarrow.dataset`, a Polars `LazyFrame`, or the path of a
-        file, a folder or a pattern, or a list of those.
+        file, a folder or a pattern, or a list of those. Paths are read as the command reads them without flags. A
+        dataset or a `LazyFrame` is asked only for the columns in use.
 
-        Names and types are checked at once, and rows are read as the result is. With `state`, the
-        changes are committed when the result has been read to its end.
+        Names and types are checked at once, and rows are read a few batches ahead of the result. With `state`, the
+        changes are committed when the result has been read to its end. An exception from the input's own reader
+        passes through. What the command prints as a note, such as a count of late rows, is a `UserWarning`.
+
+        `frame` is a pair of row offsets, where None is unbounded. `range` is text such as "-7d:0", or such a pair of
+        numbers, `Decimal`s or `timedelta`s. A size is bytes, or text such as "256MiB". A duration is seconds, a
+        `timedelta`, or text such as "500ms".
+
+        For a pandas frame, the result's `read_pandas()` restores the index and the dtypes after scalars, windows and
+        table functions, whatever `keep` says. In Arrow's terms the index is a column, unless it is an unnamed range
+        and the rows stay in place. An aggregate's keys are ordinary columns. So is a result whose alias names a level
+        of the index, which it replaces. A column that Arrow cannot hold, such as one of mixed objects, fails only a
+        run that uses or keeps it.
         """
         run = self._start(data, calls, right, initial_state, options)
 

@@ -32,7 +32,8 @@ def load(
 ) -> list[str]:
     """Loads the extension, and then a module as `wasmudf.load` does. It gives the names of the functions in SQL.
 
-    All connections to the database then have them, until it is closed.
+    Each name starts with `prefix`. All connections to the database then have the functions, until it is closed.
+    The connection must allow unsigned extensions.
     """
     given = {"prefix": prefix, **settings(options, LoadOptions.__annotations__)}
     files = given.pop("files", {})

@@ -24,7 +24,9 @@ def load(source: local.Source, **options: Unpack[LoadOptions]) -> PolarsModule:
 class PolarsModule(local.Module):
     """Each scalar, aggregate or table function is an attribute that makes an expression: `m.gcd("a", 8)`.
 
-    With `on_error="null"`, a row's or group's error gives null. `m["run"]` reaches one whose name is taken.
+    With `on_error="null"`, a row's or group's error gives null. `m["run"]` reaches a function whose name is also that
+    of a method. A selector makes one call for each of its columns. A column with a single row is repeated to fit the
+    others. An aggregate whose arguments are all literals gets them once for each row.
     """
 
     def __getitem__(self, name: str) -> Callable[..., pl.Expr]:
