@@ -4,60 +4,52 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/wasmudf/wasmudf/internal/dev/testkit"
 )
 
+// The guides are followed here too, so that the command is linked only once.
 func TestWithTheCommand(t *testing.T) {
 	dir := t.TempDir()
 	wasmudf := filepath.Join(dir, "wasmudf")
-	run(t, "go", "build", "-o", wasmudf, "../cmd/wasmudf")
+	run(t, ".", "go", "build", "-o", wasmudf, "../cmd/wasmudf")
 	t.Setenv("WASMUDF", wasmudf)
-	t.Setenv("WASMUDF_CACHE", filepath.Join(dir, "cache"))
+	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	testkit.Must(t, testkit.UseCache(filepath.Join(dir, "cache")))
 
 	t.Run("visits", func(t *testing.T) {
-		t.Chdir("visits")
-		followReadme(t, wasmudf)
+		follow(t, "visits/README.md", "visits", "Go")
 	})
 	t.Run("enrich", func(t *testing.T) {
-		t.Chdir("enrich")
-		followReadme(t, wasmudf)
-		run(t, wasmudf, "test")
+		follow(t, "enrich/README.md", "enrich", "Go")
+		run(t, "enrich", wasmudf, "test")
 		// It is a module of its own, which ./... does not reach.
-		run(t, "go", "test", "-count=1")
+		run(t, "enrich", "go", "test", "-count=1")
+	})
+	t.Run("tutorial in Go", func(t *testing.T) {
+		follow(t, "../docs/tutorial.md", t.TempDir(), "Go")
+	})
+	t.Run("tutorial in Python", func(t *testing.T) {
+		testkit.Need(t, "python")
+		follow(t, "../docs/tutorial.md", t.TempDir(), "Python")
+	})
+	t.Run("command line and files", func(t *testing.T) {
+		dir := t.TempDir()
+		follow(t, "../docs/cli.md", dir, "Go")
+		follow(t, "../docs/files.md", dir, "Go")
+	})
+	t.Run("from PySpark", func(t *testing.T) {
+		testkit.Need(t, "python")
+		follow(t, "../docs/pyspark.md", t.TempDir(), "Python")
 	})
 }
 
-func run(t *testing.T, name string, args ...string) {
+func run(t *testing.T, dir, name string, args ...string) {
 	t.Helper()
-	if out, err := exec.CommandContext(t.Context(), name, args...).CombinedOutput(); err != nil {
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Dir = dir
+	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%s %s: %v\n%s", name, args[0], err, out)
-	}
-}
-
-// followReadme runs the README's commands in order, and compares what they print with what it shows.
-func followReadme(t *testing.T, wasmudf string) {
-	readme, err := os.ReadFile("README.md")
-	testkit.Must(t, err)
-	dir := t.TempDir()
-	steps := strings.Split(string(readme), "\n$ wasmudf ")[1:]
-	if len(steps) == 0 {
-		t.Fatal("the README has no commands")
-	}
-	for _, step := range steps {
-		step, _, _ = strings.Cut(step, "\n```")
-		line, want, _ := strings.Cut(strings.ReplaceAll(step, "\\\n", ""), "\n")
-		args := strings.Fields(strings.ReplaceAll(line, "'", ""))
-		for i, arg := range args {
-			if name, ok := strings.CutPrefix(arg, "/tmp/"); ok {
-				args[i] = filepath.Join(dir, name)
-			}
-		}
-		out, err := exec.CommandContext(t.Context(), wasmudf, args...).CombinedOutput()
-		if got := strings.TrimSuffix(string(out), "\n"); err != nil || got != want {
-			t.Fatalf("wasmudf %s: %v\n%s\nwant\n%s", line, err, got, want)
-		}
 	}
 }

@@ -1,16 +1,26 @@
 """Runs each block of the docs that is marked python. Those marked py are fragments."""
 
+import doctest
 import re
+import subprocess
 from pathlib import Path
+
+from sessions import setting
+
+import wasmudf
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 
 
+def blocks(page, kind):
+    return re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL)
+
+
 def run_page(name, monkeypatch, **names):
     monkeypatch.chdir(REPOSITORY)
-    blocks = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs" / name).read_text(), re.DOTALL)
-    assert blocks
-    exec("\n".join(blocks), names)  # noqa: S102
+    code = blocks((REPOSITORY / "docs" / name).read_text(), "python")
+    assert code
+    exec("\n".join(code), names)  # noqa: S102
     return names
 
 
@@ -32,3 +42,30 @@ def test_spark(monkeypatch, spark):
 
 def test_duckdb(monkeypatch):
     run_page("duckdb.md", monkeypatch)
+
+
+def test_readme(monkeypatch, capsys, spark):
+    """DuckDB and Spark each print the rows that the README shows for the command."""
+    monkeypatch.chdir(REPOSITORY)
+    readme = Path("README.md").read_text()
+    shown = re.findall(r"^([A-Z]+),([\d.]+)$", readme, re.MULTILINE)
+    assert shown
+    names = {"spark": spark}
+    in_duckdb, on_spark = blocks(readme, "python")
+    for block in in_duckdb, on_spark:
+        # The JVM keeps the working folder that it was started in.
+        exec(block.replace('.csv("', f'.csv("{REPOSITORY}/'), names)  # noqa: S102
+        assert sorted(re.findall(r"([A-Z]{4})\W+([\d.]+)", capsys.readouterr().out)) == shown
+
+
+def test_pyspark(monkeypatch, tmp_path, spark):
+    """The page's Spark sessions. examples/examples_test.go follows its commands."""
+    monkeypatch.chdir(tmp_path)
+    page = (REPOSITORY / "docs/pyspark.md").read_text()
+    subprocess.run([wasmudf._host.PROGRAM, "new", "port"], check=True)
+    Path("port/literal.go").write_text(*blocks(page, "go"))
+    session = doctest.DocTestParser().get_doctest("".join(blocks(page, "pycon")), {"spark": spark}, "page", None, 0)
+    with setting(spark, "spark.sql.session.timeZone", "UTC"):
+        failed, attempted = doctest.DocTestRunner(verbose=False).run(session)
+    assert attempted
+    assert not failed

@@ -1,4 +1,12 @@
-"""The conformance cases through apply. docs/spark.md lists the steps that Spark cannot express."""
+"""The conformance cases through apply. A stream is restarted from its checkpoint for each step.
+
+Spark cannot express these parts:
+
+- In agg_sorted_violated and state_failed_run, the step that fails on unsorted input is left out, as Spark sorts.
+- In grouped and window cases, groups come in any order. The input is one partition, and its order is added to
+  order_by, unless that would rule out a range or aggregating before the shuffle.
+- In encoded_columns and map_identity, columns take Spark's types, which have no dictionaries, views or run ends.
+"""
 
 import os
 

@@ -15,7 +15,8 @@ var (
 )
 
 // The sh blocks run in order, each from the root of one fresh clone. A block with no language is
-// lines that the sh block before it printed. A go block is part of a guest.
+// lines that the sh block before it printed. A go block is part of a guest. The python blocks need
+// Spark, so python/tests/test_docs.py runs those.
 func TestTheReadmeIsTrue(t *testing.T) {
 	repository, _ := commitTree(t, checkout(t))
 	bin := t.TempDir()
