@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/wasmudf/wasmudf/internal/dev/links"
 	"github.com/wasmudf/wasmudf/internal/project/interpreter"
 )
 
@@ -43,6 +44,8 @@ func TestTheArchiveWorksElsewhere(t *testing.T) {
 		}
 	}
 
+	checkLinks(t, os.DirFS(folder))
+
 	s = s.withPath(folder)
 	s.expect(version, "wasmudf version")
 	s.tryNewProject()
@@ -70,8 +73,45 @@ func TestTheOtherTargetsTypeCheck(t *testing.T) {
 	}
 }
 
+func TestThePackedDocsHaveNoBrokenLink(t *testing.T) {
+	t.Chdir("../../..")
+	files := contents{}
+	must(t, files.addDocs())
+	archive, err := packZip("folder", files)
+	must(t, err)
+	r, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	must(t, err)
+	folder, err := fs.Sub(r, "folder")
+	must(t, err)
+	checkLinks(t, folder)
+
+	readme, err := fs.ReadFile(folder, "README.md")
+	must(t, err)
+	for _, kept := range []string{"](docs/tutorial.md)", "](docs/reference/abi.md)", "](CHANGELOG.md)", "](LICENSE)"} {
+		if !bytes.Contains(readme, []byte(kept)) {
+			t.Errorf("the README has lost its link %s", kept)
+		}
+	}
+}
+
+// checkLinks checks our own pages in an archive's folder.
+func checkLinks(t *testing.T, folder fs.FS) {
+	t.Helper()
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md"} {
+		pages, err := fs.Glob(folder, pattern)
+		if len(pages) == 0 {
+			t.Errorf("the archive has no %s: %v", pattern, err)
+		}
+		for _, page := range pages {
+			if err := links.Check(folder, page); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+}
+
 func TestZip(t *testing.T) {
-	archive, err := packZip("folder", contents{"bin/tool": {"main.go", 0o755}})
+	archive, err := packZip("folder", contents{"bin/tool": {source: "main.go", mode: 0o755}})
 	must(t, err)
 	r, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
 	must(t, err)

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/wasmudf/wasmudf/internal/dev/links"
 	"github.com/wasmudf/wasmudf/internal/project/interpreter"
 )
 
@@ -18,20 +19,37 @@ type contents map[string]file
 type file struct {
 	source string
 	mode   fs.FileMode
+	// edit, if it is set, changes the text on its way into the archive.
+	edit func(string) string
 }
 
-func (c contents) add(name, source string) { c[filepath.ToSlash(name)] = file{source, 0o644} }
+func (c contents) add(name, source string) {
+	c[filepath.ToSlash(name)] = file{source: source, mode: 0o644}
+}
 
+// addDocs adds the manual. An archive has no examples or source, so links to those become text.
 func (c contents) addDocs() error {
-	c.add("LICENSE", "LICENSE")
-	c.add("README.md", "README.md")
-	c.add("CHANGELOG.md", "CHANGELOG.md")
-	return filepath.WalkDir("docs", func(name string, e fs.DirEntry, err error) error {
-		if err == nil && !e.IsDir() {
-			c.add(name, name)
+	leftBehind := func(name string) bool {
+		_, err := os.Stat(name)
+		return err == nil && c[name].source == "" && !strings.HasPrefix(name+"/", "docs/")
+	}
+	addPage := func(name string, e fs.DirEntry, err error) error {
+		if err != nil || e.IsDir() {
+			return err
 		}
-		return err
-	})
+		page := file{source: name, mode: 0o644}
+		if path.Ext(name) == ".md" {
+			page.edit = func(text string) string { return links.Unlink(name, text, leftBehind) }
+		}
+		c[name] = page
+		return nil
+	}
+	for _, root := range []string{"LICENSE", "README.md", "CHANGELOG.md", "docs"} {
+		if err := fs.WalkDir(os.DirFS("."), root, addPage); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // addInterpreter adds the one for Python guests, which has its own licences.

@@ -101,7 +101,7 @@ func (t target) archive(version string) (name string, archive []byte, err error)
 	if _, err := t.goCommand("build", "-trimpath", "-ldflags=-s -w -X main.version="+version, "-o", built, commandPackage); err != nil {
 		return "", nil, err
 	}
-	files := contents{binary: {built, 0o755}}
+	files := contents{binary: {source: built, mode: 0o755}}
 	if err := errors.Join(files.addDocs(), files.addInterpreter(), files.addLicences(t)); err != nil {
 		return "", nil, err
 	}

@@ -48,6 +48,9 @@ func (c contents) write(folder string, start func(name string, mode fs.FileMode,
 		if err != nil {
 			return err
 		}
+		if edit := c[name].edit; edit != nil {
+			data = []byte(edit(string(data)))
+		}
 		w, err := start(folder+"/"+name, c[name].mode, len(data))
 		if err == nil {
 			_, err = w.Write(data)
