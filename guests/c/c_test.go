@@ -36,26 +36,28 @@ func write(t *testing.T, dir, name, text string) {
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 }
 
-// guideBlocks gives the guide's code blocks in one language.
+// guideBlocks gives the guides' code blocks in one language.
 func guideBlocks(t *testing.T, language string) (blocks []string) {
 	t.Helper()
-	guide, err := os.ReadFile(testkit.Path("docs/c.md"))
-	testkit.Must(t, err)
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(guide), -1) {
-		blocks = append(blocks, match[1])
+	for _, page := range []string{"c.md", "mergeable.md", "volatile.md"} {
+		guide, err := os.ReadFile(testkit.Path("docs/" + page))
+		testkit.Must(t, err)
+		for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(guide), -1) {
+			blocks = append(blocks, match[1])
+		}
 	}
 	if len(blocks) == 0 {
-		t.Fatalf("the guide has no %s block", language)
+		t.Fatalf("the guides have no %s block", language)
 	}
 	return blocks
 }
 
-// The guide's functions must pass its own cases, and those in testdata/guide.
+// The guides' functions join those in testdata/guide, and must pass its cases and the guides' own.
 func TestGuide(t *testing.T) {
 	start(t)
 	dir, bin := t.TempDir(), t.TempDir()
 	tests := filepath.Join(dir, "tests")
-	testkit.Must(t, os.CopyFS(tests, os.DirFS("testdata/guide")))
+	testkit.Must(t, os.CopyFS(dir, os.DirFS("testdata/guide")))
 	write(t, dir, "guide.c", strings.Join(guideBlocks(t, "c"), "\n"))
 	for i, block := range guideBlocks(t, "case") {
 		write(t, tests, fmt.Sprint("guide", i+1, ".case"), block)
@@ -78,7 +80,7 @@ func TestHeaderHasNoWarnings(t *testing.T) {
 	write(t, dir, "empty.c", include)
 	write(t, dir, "guide.c", strings.Join(guideBlocks(t, "c"), "\n"))
 	files := []string{"template/udfs.c"}
-	for _, folder := range []string{dir, "testdata/edges", "../conformance/c"} {
+	for _, folder := range []string{dir, "testdata/guide", "testdata/edges", "../conformance/c"} {
 		found, err := filepath.Glob(filepath.Join(folder, "*.c"))
 		testkit.Must(t, err)
 		files = append(files, found...)

@@ -13,3 +13,11 @@ mod values;
 #[cfg(doctest)]
 #[doc = include_str!("../../../../docs/rust.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/mergeable.md")]
+struct MergeableGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/side-files.md")]
+struct SideFilesGuide;
