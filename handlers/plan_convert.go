@@ -131,7 +131,7 @@ func (f *flow) castField(c *call, slot int, to arrow.Field) (int, error) {
 // joinZeros returns a slot that has 0.0 for each -0.0 of a plain one, as text would make two keys of them.
 func (f *flow) joinZeros(c *call, slot int) int {
 	field, mem := f.fields[slot], f.planner.Allocator
-	if id := field.Type.ID(); !arrow.IsFloating(id) && id != arrow.FLOAT16 {
+	if !arrow.IsFloating(field.Type.ID()) {
 		return slot
 	}
 	negativeZero := append(make([]byte, types.Width(field.Type)-1), 0x80)

@@ -68,7 +68,7 @@ func storedSteps(offset any, t arrow.DataType) (*big.Rat, error) {
 		return steps.Mul(steps, big.NewRat(int64(day), int64(tick))), nil
 	case tick != 0:
 		return nil, fmt.Errorf("it holds %s, so an offset needs a unit, as in -30s or -7d", types.Name(t))
-	case !arrow.IsInteger(id) && !arrow.IsFloating(id) && id != arrow.FLOAT16 && !arrow.IsDecimal(id):
+	case !arrow.IsInteger(id) && !arrow.IsFloating(id) && !arrow.IsDecimal(id):
 		return nil, fmt.Errorf("it holds %s, which is no number or time, so an offset must be 0 or unbounded", types.Name(t))
 	case isTime:
 		return nil, fmt.Errorf("it holds %s, so an offset is a plain number", types.Name(t))

@@ -24,7 +24,7 @@ func TestFunc(t *testing.T) {
 		if g.Name() != "g" || g.Spec().EvalType != "later" || guest.Of(g).Index != 1 || mod.Manifest().Functions[0].EvalType != abi.Scalar {
 			t.Errorf("got %+v in %+v", guest.Of(g), mod.Manifest())
 		}
-		if limit := guest.Of(g).Module.Tenant().MemoryLimit(); limit != 256<<20 {
+		if limit := guest.Of(g).Module.Tenant().Limits().Memory; limit != 256<<20 {
 			t.Errorf("the default memory limit is %d", limit)
 		}
 		_, err = mod.Func("h")

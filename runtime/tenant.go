@@ -114,8 +114,6 @@ func (g guestTenant) Name() string { return g.tenant.name }
 
 func (g guestTenant) HostMemory() *hostmem.Account { return g.tenant.host }
 
-func (g guestTenant) MemoryLimit() int64 { return g.tenant.limits.memory() }
-
 func (g guestTenant) Limits() guest.Limits {
 	l := &g.tenant.limits
 	return guest.Limits{

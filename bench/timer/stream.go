@@ -37,7 +37,7 @@ func (j job) stream(ctx context.Context, plan handlers.Plan) (sample, error) {
 			return err
 		}
 		defer result.Release()
-		if err := files.Narrow(input, result.InputColumns()); err != nil {
+		if err := input.Narrow(result.InputColumns()); err != nil {
 			return err
 		}
 		if err := writeResult(ctx, j.Output, result); err != nil {

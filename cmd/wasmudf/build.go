@@ -1,8 +1,6 @@
 package main
 
 import (
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -10,6 +8,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/internal/format/files"
 	"github.com/wasmudf/wasmudf/internal/job"
+	"github.com/wasmudf/wasmudf/internal/project/build"
 )
 
 func (a *app) buildCommand() *cobra.Command {
@@ -29,7 +28,7 @@ func (a *app) buildCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if isPythonFile(dir) {
+				if build.IsPythonFile(dir) {
 					absolute = strings.TrimSuffix(absolute, ".py")
 				}
 				output = filepath.Base(absolute) + ".wasm"
@@ -41,27 +40,10 @@ func (a *app) buildCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return writeFile(output, a.stdout, wasm)
+			return files.WriteFile(output, a.stdout, wasm)
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the module to `FILE` (default: the guest's name with .wasm, in the current folder)")
 	addLimitFlags(cmd.Flags(), &box, "a Python guest's imports", "a Python guest's imports")
 	return cmd
-}
-
-func isPythonFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir() && filepath.Ext(path) == ".py"
-}
-
-func writeFile(path string, stdout io.Writer, content []byte) error {
-	out, err := files.Create(path, stdout)
-	if err != nil {
-		return err
-	}
-	defer out.Discard()
-	if _, err := out.Write(content); err != nil {
-		return err
-	}
-	return out.Commit()
 }

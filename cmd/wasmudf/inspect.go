@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/abi"
 	"github.com/wasmudf/wasmudf/internal/column/types"
+	"github.com/wasmudf/wasmudf/internal/format/files"
 	"github.com/wasmudf/wasmudf/internal/format/render"
 	"github.com/wasmudf/wasmudf/internal/job"
 )
@@ -29,13 +30,13 @@ func (a *app) inspectCommand() *cobra.Command {
 			}
 			defer mod.Close()
 			if !asJSON {
-				return writeFile("-", a.stdout, describe(mod.Manifest()))
+				return files.WriteFile("-", a.stdout, describe(mod.Manifest()))
 			}
 			text, err := json.MarshalIndent(mod.Manifest(), "", "  ")
 			if err != nil {
 				return err
 			}
-			return writeFile("-", a.stdout, render.PrintableJSON(append(text, '\n')))
+			return files.WriteFile("-", a.stdout, render.PrintableJSON(append(text, '\n')))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the module's manifest as JSON")

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/wasmudf/wasmudf/internal/format/files"
 	"github.com/wasmudf/wasmudf/internal/job"
 )
 
@@ -60,5 +61,5 @@ func (a *app) writeProfile(path string, profile *job.Profile) error {
 	if err := profile.Write(&content); err != nil {
 		return err
 	}
-	return writeFile(path, a.stdout, content.Bytes())
+	return files.WriteFile(path, a.stdout, content.Bytes())
 }

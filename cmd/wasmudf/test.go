@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wasmudf/wasmudf/internal/fault"
+	"github.com/wasmudf/wasmudf/internal/format/files"
 	"github.com/wasmudf/wasmudf/internal/format/render"
 	"github.com/wasmudf/wasmudf/internal/job"
+	"github.com/wasmudf/wasmudf/internal/project/build"
 	"github.com/wasmudf/wasmudf/internal/project/golden"
 )
 
@@ -65,7 +67,7 @@ and flags.`,
 
 func (a *app) test(ctx context.Context, dir string, filter *regexp.Regexp, suite golden.Suite) error {
 	folder := dir
-	if isPythonFile(dir) {
+	if build.IsPythonFile(dir) {
 		folder = filepath.Dir(dir)
 	}
 	cases, err := golden.Load(folder, filter)
@@ -119,11 +121,11 @@ func (a *app) test(ctx context.Context, dir string, filter *regexp.Regexp, suite
 		} else if result.Updated {
 			verdict = "updated"
 		}
-		if err := writeFile("-", a.stdout, fmt.Appendf(nil, "%-7s %s\n%s", verdict, render.Printable(result.Path), details)); err != nil {
+		if err := files.WriteFile("-", a.stdout, fmt.Appendf(nil, "%-7s %s\n%s", verdict, render.Printable(result.Path), details)); err != nil {
 			return err
 		}
 	}
-	if err := writeFile("-", a.stdout, fmt.Appendf(nil, "%d passed, %d failed\n", len(cases)-failed, failed)); err != nil || failed == 0 {
+	if err := files.WriteFile("-", a.stdout, fmt.Appendf(nil, "%d passed, %d failed\n", len(cases)-failed, failed)); err != nil || failed == 0 {
 		return err
 	}
 	a.stderr = io.Discard // the count is the last word

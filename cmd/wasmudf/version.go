@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wasmudf/wasmudf/internal/format/files"
 	"github.com/wasmudf/wasmudf/internal/job"
 	"github.com/wasmudf/wasmudf/internal/wire"
 )
@@ -21,7 +22,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Example: "  wasmudf version",
 		Args:    operands(0, 0, "no arguments"),
 		RunE: func(*cobra.Command, []string) error {
-			return writeFile("-", a.stdout, []byte("wasmudf version "+describeVersion()+"\n"))
+			return files.WriteFile("-", a.stdout, []byte("wasmudf version "+describeVersion()+"\n"))
 		},
 	}
 }

@@ -176,7 +176,7 @@ func unusable(to arrow.DataType) *mismatch {
 	}
 	switch to := to.(type) {
 	case arrow.DecimalType:
-		if most := maxPrecision(to.BitWidth()); to.GetPrecision() < 1 || to.GetPrecision() > most {
+		if most := types.MaxPrecision(to.BitWidth()); to.GetPrecision() < 1 || to.GetPrecision() > most {
 			return &mismatch{cause: fmt.Sprintf("precision must be 1 to %d", most)}
 		}
 	case *arrow.FixedSizeBinaryType:

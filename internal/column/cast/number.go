@@ -29,18 +29,6 @@ func wideNumber(w wide, scale int) number {
 	return number{w, scale, negative}
 }
 
-func maxPrecision(bits int) int32 {
-	switch bits {
-	case 32:
-		return 9
-	case 64:
-		return 18
-	case 128:
-		return 38
-	}
-	return 76
-}
-
 // integer returns n in two's complement, if it is whole and fits an integer of that width.
 func (n number) integer(bits int, signed bool) (uint64, misfit) {
 	if why := n.digits.shift(-n.scale); why == lostDigits {

@@ -7,7 +7,7 @@ import (
 )
 
 // The keys under which a field's metadata has an extension that is not a type of its own.
-const nameKey, metadataKey = "ARROW:extension:name", "ARROW:extension:metadata"
+const ExtensionKey, ExtensionMetadataKey = "ARROW:extension:name", "ARROW:extension:metadata"
 
 // Meaning tells apart the canonical extensions whose storage would be misread as it stands.
 type Meaning uint8
@@ -31,7 +31,7 @@ func ExtensionName(f arrow.Field) string {
 	if t, ok := f.Type.(arrow.ExtensionType); ok {
 		return t.ExtensionName()
 	}
-	name, _ := f.Metadata.GetValue(nameKey)
+	name, _ := f.Metadata.GetValue(ExtensionKey)
 	return name
 }
 
@@ -61,7 +61,7 @@ func Has(f arrow.Field, match func(arrow.Field) bool) bool {
 
 func withExtension(md arrow.Metadata, t arrow.ExtensionType) arrow.Metadata {
 	all := md.ToMap()
-	all[nameKey], all[metadataKey] = t.ExtensionName(), t.Serialize()
+	all[ExtensionKey], all[ExtensionMetadataKey] = t.ExtensionName(), t.Serialize()
 	return arrow.MetadataFrom(all)
 }
 
@@ -82,8 +82,8 @@ func Extended(f arrow.Field) arrow.Field {
 	}
 	if t := registered(f); t != nil {
 		rest := f.Metadata.ToMap()
-		delete(rest, nameKey)
-		delete(rest, metadataKey)
+		delete(rest, ExtensionKey)
+		delete(rest, ExtensionMetadataKey)
 		f.Type, f.Metadata = t, arrow.MetadataFrom(rest)
 	}
 	return f
@@ -95,7 +95,7 @@ func registered(f arrow.Field) arrow.ExtensionType {
 		return nil
 	}
 	defer func() { _ = recover() }() // the metadata may be a guest's
-	metadata, _ := f.Metadata.GetValue(metadataKey)
+	metadata, _ := f.Metadata.GetValue(ExtensionMetadataKey)
 	if t, err := known.Deserialize(f.Type, metadata); err == nil && arrow.TypeEqual(t.StorageType(), f.Type) {
 		return t
 	}

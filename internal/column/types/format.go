@@ -217,3 +217,16 @@ func fixedSize(text string) (int, bool) {
 	n, err := strconv.Atoi(text)
 	return n, err == nil && n > 0 && n <= maxFixedSize
 }
+
+// MaxPrecision is the most digits that a decimal of so many bits can have.
+func MaxPrecision(bits int) int32 {
+	switch bits {
+	case 32:
+		return 9
+	case 64:
+		return 18
+	case 128:
+		return 38
+	}
+	return 76
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/internal/column/arrays"
 	"github.com/wasmudf/wasmudf/internal/column/place"
+	"github.com/wasmudf/wasmudf/internal/column/types"
 	"github.com/wasmudf/wasmudf/internal/fault"
 )
 
@@ -125,7 +126,7 @@ func settleNoNulls(data arrow.ArrayData) {
 }
 
 func checkChildTypes(p *place.Place, dt arrow.DataType) *fault.Error {
-	fields, children := fieldsOf(dt), p.Data.Children()
+	fields, children := types.Children(dt), p.Data.Children()
 	if len(children) != len(fields) {
 		return p.Errorf(place.None, "child count is %d, want %d", len(children), len(fields))
 	}
@@ -136,13 +137,6 @@ func checkChildTypes(p *place.Place, dt arrow.DataType) *fault.Error {
 		if !sameLayout(child.DataType(), fields[j].Type) {
 			return p.Errorf(place.None, "child %q has type %s, want %s", fields[j].Name, child.DataType(), fields[j].Type)
 		}
-	}
-	return nil
-}
-
-func fieldsOf(dt arrow.DataType) []arrow.Field {
-	if nested, ok := dt.(arrow.NestedType); ok {
-		return nested.Fields()
 	}
 	return nil
 }
@@ -172,5 +166,5 @@ func sameLayout(a, b arrow.DataType) bool {
 	default:
 		return arrow.TypeEqual(a, b)
 	}
-	return slices.EqualFunc(fieldsOf(a), fieldsOf(b), func(a, b arrow.Field) bool { return sameLayout(a.Type, b.Type) })
+	return slices.EqualFunc(types.Children(a), types.Children(b), func(a, b arrow.Field) bool { return sameLayout(a.Type, b.Type) })
 }

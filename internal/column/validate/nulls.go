@@ -6,6 +6,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/internal/column/arrays"
 	"github.com/wasmudf/wasmudf/internal/column/place"
+	"github.com/wasmudf/wasmudf/internal/column/types"
 	"github.com/wasmudf/wasmudf/internal/fault"
 )
 
@@ -26,7 +27,7 @@ func checkNulls(p *place.Place, field arrow.Field) *fault.Error {
 	if p.Data.DataType().ID() == arrow.NULL {
 		return first
 	}
-	fields := fieldsOf(arrays.Storage(field.Type))
+	fields := types.Children(arrays.Storage(field.Type))
 	if len(fields) != len(p.Data.Children()) {
 		return p.Errorf(place.None, "type is %s, want %s", p.Data.DataType(), field.Type)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wasmudf/wasmudf/internal/column/arrays"
 	"github.com/wasmudf/wasmudf/internal/column/place"
+	"github.com/wasmudf/wasmudf/internal/column/types"
 	"github.com/wasmudf/wasmudf/internal/fault"
 )
 
@@ -26,23 +27,14 @@ func checkPrecision(p *place.Place) *fault.Error {
 		return checkDecimals(p, dt)
 	}
 	var first *fault.Error
-	for j, field := range fieldsOf(dt) {
+	for j, field := range types.Children(dt) {
 		first = place.Earlier(first, checkPrecision(child(p, j, field)))
 	}
 	return first
 }
 
 func possiblePrecision(dt arrow.DecimalType) bool {
-	most := int32(76)
-	switch dt.ID() {
-	case arrow.DECIMAL32:
-		most = 9
-	case arrow.DECIMAL64:
-		most = 18
-	case arrow.DECIMAL128:
-		most = 38
-	}
-	return dt.GetPrecision() >= 1 && dt.GetPrecision() <= most
+	return dt.GetPrecision() >= 1 && dt.GetPrecision() <= types.MaxPrecision(dt.BitWidth())
 }
 
 // checkDecimals compares with both bounds, since the least value of a width has no absolute value.

@@ -255,7 +255,7 @@ func (r Random) flat(t arrow.DataType, ranks []Rank) *array.Data {
 	for row := range ranks {
 		rank := r.IntN(len(values))
 		text := values[rank]
-		if arrow.IsFloating(t.ID()) || t.ID() == arrow.FLOAT16 {
+		if arrow.IsFloating(t.ID()) {
 			equal := strings.Split(text, "=")
 			text = equal[r.IntN(len(equal))]
 		}

@@ -5,7 +5,6 @@ import (
 	"github.com/wasmudf/wasmudf/internal/exec/chunk"
 	"github.com/wasmudf/wasmudf/internal/exec/transfer"
 	"github.com/wasmudf/wasmudf/internal/fault"
-	"github.com/wasmudf/wasmudf/internal/sandbox/guest"
 	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
@@ -55,35 +54,6 @@ type cursor struct {
 	resumed bool
 	// finished is the ordinal after the last group that was delivered or skipped to its end.
 	finished uint64
-}
-
-// paces has one for rows and one for groups, as a function's cost may go by either. That of groups is
-// measured once the guest has moved past the group since.
-type paces struct {
-	rowPace, groupPace pace
-	measuring          bool
-	since              uint64
-}
-
-// learn measures the pieces that have ended, now that the guest is at a group.
-func (p *paces) learn(group uint64, used guest.Usage, limits guest.Limits) {
-	p.rowPace.end(used, limits)
-	if p.measuring && group > p.since {
-		p.groupPace.rows = int(group - p.since)
-		p.groupPace.end(used, limits)
-		p.measuring = false
-	}
-}
-
-// keepPaces starts the task at the paces of its session's last one. What it returns hands them on.
-func (t *task) keepPaces() (done func()) {
-	own, kept := &t.cursors[wire.StreamInput].paces, &t.session.paces[t.call.phase.Number]
-	*own = *kept
-	return func() {
-		own.learn(t.seen, t.session.instance.Usage(), t.call.env.Tenant.Limits())
-		own.measuring = false
-		*kept = *own
-	}
 }
 
 // input is the chunk of the input stream that was delivered last, or nil.
@@ -153,27 +123,6 @@ func (t *task) grant(c *chunk.Chunk, resumed, sameGroup bool) {
 		return
 	}
 	t.session.instance.Grant(t.banked, false)
-}
-
-// keepPace cuts the chunk ahead to the size that the guest has time for.
-func (t *task) keepPace(cur *cursor) {
-	if c := cur.ahead; t.call.takesBatches() || c.Groups() > 0 && c.EndGroup() <= t.group {
-		return
-	}
-	instance := t.session.instance
-	instance.Grant(0, true) // brings the count of steps up to date
-	used := instance.Usage()
-	cur.learn(t.group, used, t.call.env.Tenant.Limits())
-	if !cur.measuring {
-		cur.measuring, cur.since = true, max(t.group, cur.ahead.FirstGroup)
-		cur.groupPace.begin(0, used)
-	}
-	var rows, free int
-	if t.call.phase.Number.TakesPartials() {
-		free = 1 // a group's first partial is not merged, and so says nothing of what merging costs
-	}
-	cur.ahead, cur.rest, rows = cut(cur.ahead, cur.rowPace.limit(), cur.groupPace.limit(), free, t.group, t.call.TakesWholeGroups())
-	cur.rowPace.begin(rows, used)
 }
 
 // skip passes the chunks of cur that hold only groups before the guest's.

@@ -1,12 +1,8 @@
 package driver
 
 import (
-	"cmp"
-	"context"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/wasmudf/wasmudf/internal/exec/chunk"
 	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
@@ -43,72 +39,4 @@ func (c *Call) InPhase(phase Phase) *Call {
 		view.Request.Input = arrow.StructOf(c.Partial, c.ErrorField())
 	}
 	return &view
-}
-
-// blockPlaces is the room in the queues of a task of numbered rows: about 32 MiB. A task must fit for the
-// next to start beside it. The queue fills only behind a slow guest.
-const blockPlaces = 256
-
-// eachBlock makes a task of each block that regroup.Number yields.
-func (c *Call) eachBlock(in chunk.Stream) chunk.Stream {
-	return c.evaluate(1, func(ctx context.Context, start func(...wire.Stream) (*taskQueues, error)) error {
-		var q *taskQueues
-		err := chunk.Guard(func() error {
-			return in(ctx, func(c *chunk.Chunk) (err error) {
-				if q == nil {
-					if q, err = start(wire.StreamInput); err != nil {
-						c.Release()
-						return err
-					}
-				}
-				last := c.Groups() > 0 && !c.Partial
-				if err = q.inputs[wire.StreamInput].Put(q.ctx, c, nil); last {
-					q.finish(err)
-					q = nil
-				}
-				return err
-			})
-		})
-		q.finish(err)
-		return err
-	})
-}
-
-// eachClosedChunk does a task each time that a chunk ends its last group, or a block of numbered rows, on the caller's goroutine.
-func (c *Call) eachClosedChunk(in chunk.Stream) chunk.Stream {
-	return func(ctx context.Context, yield chunk.Yield) error {
-		var waiting []*chunk.Chunk
-		defer func() { chunk.ReleaseAll(waiting) }()
-		return in(ctx, func(groups *chunk.Chunk) error {
-			if waiting = append(waiting, groups); groups.Open || groups.Groups() == 0 {
-				return nil
-			}
-			results, err := c.doNow(ctx, func() (next *chunk.Chunk, _ error) {
-				if len(waiting) > 0 {
-					next, waiting = waiting[0], waiting[1:]
-				}
-				return next, nil
-			})
-			return cmp.Or(chunk.YieldAll(results, yield), err)
-		})
-	}
-}
-
-// doNow does one task. On failure it returns the results that came before.
-func (c *Call) doNow(ctx context.Context, pull func() (*chunk.Chunk, error)) (results []*chunk.Chunk, err error) {
-	s := c.first
-	if c.pool != nil {
-		if s, err = c.pool.lend(ctx); err != nil {
-			return nil, err
-		}
-		defer c.pool.put(s)
-	}
-	t := s.newTask(ctx, c)
-	t.cursors[wire.StreamInput].pull = pull
-	t.output = func(out *chunk.Chunk) error {
-		results = append(results, out)
-		return nil
-	}
-	err = t.execute(ctx)
-	return results, err
 }

@@ -24,8 +24,15 @@ type taskQueues struct {
 // next task can start while this one runs.
 const taskBatches = 8
 
+// blockPlaces is the room in the queues of a task of numbered rows: about 32 MiB. A task must fit for the
+// next to start beside it. The queue fills only behind a slow guest.
+const blockPlaces = 256
+
+// starter starts a task that reads the given streams.
+type starter func(...wire.Stream) (*taskQueues, error)
+
 // dispatcher shares a call's input out among tasks. It finishes each queue of each task it starts.
-type dispatcher func(ctx context.Context, start func(...wire.Stream) (*taskQueues, error)) error
+type dispatcher func(ctx context.Context, start starter) error
 
 // stopGrace is how long a guest has to return by itself, and so keep its instance, once it is told to stop.
 const stopGrace = 20 * time.Millisecond
@@ -67,10 +74,19 @@ func (c *Call) evaluate(waiting int, dispatch dispatcher) chunk.Stream {
 	}
 }
 
+// workers do the tasks of one stage. The dispatcher runs on a goroutine of its own, and puts each task on two
+// channels: any idle worker takes it from work, and the stage's caller takes it from ordered, to forward its output.
+// Say that there are two workers, and that task 1 is slow:
+//
+//	worker A    task 1 .......................... task 5
+//	worker B    task 2 .. task 3 .. task 4 .. idle
+//	yielded     output 1, as it comes ........... 2, 3, 4, and 5 as it comes
+//
+// The outputs of tasks 2 to 4 wait in their queues. ordered has room for only a few tasks, so the dispatcher then
+// stops, and a slow task cannot make the others pile up.
 type workers struct {
 	call          *Call
 	ctx, guestCtx context.Context
-	// Each task goes on both channels.
 	ordered, work chan *taskQueues
 	started       int
 	unfinished    atomic.Int64

@@ -58,7 +58,7 @@ func NewRange(slot int, t arrow.DataType, descending bool, from, to *big.Rat) (*
 		switch {
 		case exact == nil:
 			return nil, nil
-		case !isFloat(t):
+		case !arrow.IsFloating(t.ID()):
 			return &point{whole: roundOffset(exact, up)}, nil
 		}
 		near, _ := exact.Float64()
@@ -72,8 +72,6 @@ func NewRange(slot int, t arrow.DataType, descending bool, from, to *big.Rat) (*
 	r.to, toErr = offset(to, false)
 	return r, cmp.Or(fromErr, toErr)
 }
-
-func isFloat(t arrow.DataType) bool { return arrow.IsFloating(t.ID()) || t.ID() == arrow.FLOAT16 }
 
 // roundOffset rounds into the frame. It stops at a size that spans all decimals, and is safe to add to one.
 func roundOffset(exact *big.Rat, up bool) decimal256.Num {

@@ -69,7 +69,7 @@ func (g *grouper) finish(yield chunk.Yield) error {
 			return err
 		}
 	case g.heir == nil && len(g.sorter.segments) == 0:
-		return g.yieldGroups(g.batch, false, yield)
+		return g.yieldGroups(yield)
 	}
 	if err := g.spill(); err != nil {
 		return err
@@ -93,6 +93,16 @@ const (
 	mostKeyBytes = 8 << 30
 )
 
+// grouper starts by hashing. Where that does not pay, it hands the rows in memory to an heir, which also takes
+// all further rows:
+//
+//	heir      when                                        then
+//	lobby     the first rows' keys are nearly distinct    a short input goes to the sorter, a long one is hashed again
+//	divider   there are too many keys, but room to spare  each range of keys gets a grouper of its own
+//	sorter    neither helps, or a column may overflow     Cut finds the groups in the sorted rows
+//
+// So 10 million distinct keys in random order are hashed up to probeRows, wait up to mostWaitingRows, are hashed
+// again up to manyKeys, and are then divided. Spilling needs no heir: it writes a segment, and hashing goes on.
 type grouper struct {
 	ctx               context.Context
 	space             spill.Space
@@ -116,26 +126,15 @@ type grouper struct {
 type hashed struct {
 	keySet
 	tiler
-	rows, charged int
+	rows    int
+	charged charge
 }
 
 func (g *grouper) drop() {
 	g.dropKeys()
 	g.release()
-	g.space.Account.Return(g.charged)
+	g.space.Account.Return(int(g.charged))
 	g.hashed = hashed{}
-}
-
-// charge counts what no allocator has, until the rows in memory are let go.
-func (g *grouper) charge(bytes int) error {
-	if bytes <= g.charged {
-		return nil
-	}
-	err := g.space.Account.Charge(bytes - g.charged)
-	if err == nil {
-		g.charged = bytes
-	}
-	return err
 }
 
 func (g *grouper) add(c *chunk.Chunk) error {
@@ -158,7 +157,7 @@ func (g *grouper) add(c *chunk.Chunk) error {
 			return err
 		}
 	}
-	refused := g.charge(tables+g.numberBytes()+4*g.distinct*len(g.tiles)) != nil
+	refused := g.charged.raise(g.space.Account, tables+g.numberBytes()+4*g.distinct*len(g.tiles)) != nil
 	switch full := refused || g.space.Full(tables+g.keyBytes+g.size()); {
 	case g.merge == nil && g.distinct > manyKeys && 2*g.distinct > g.rows, full && 4*g.distinct > g.rows, g.distinct > mostKeys, tables > mostKeyBytes:
 		return g.giveUp(full)
@@ -184,7 +183,7 @@ func (g *grouper) giveUp(full bool) error {
 		return g.spill()
 	}
 	defer g.drop()
-	return g.yieldGroups(g.sorter.limits, true, g.heir)
+	return g.yieldRows(g.heir)
 }
 
 // mayOverflow reports whether a column has indices or run ends, which may be too narrow for a tile.
@@ -231,5 +230,5 @@ func (g *grouper) hash(c *chunk.Chunk) error {
 // spill writes the rows in memory as a segment.
 func (g *grouper) spill() error {
 	defer g.drop()
-	return g.sorter.addSegment(func(yield chunk.Yield) error { return g.yieldGroups(g.sorter.limits, true, yield) })
+	return g.sorter.addSegment(g.yieldRows)
 }

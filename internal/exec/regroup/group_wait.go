@@ -33,7 +33,7 @@ func (g *grouper) shouldWait() bool {
 func (g *grouper) startWaiting() error {
 	defer g.drop()
 	g.heir = g.wait
-	return g.yieldGroups(g.sorter.limits, true, g.admit)
+	return g.yieldRows(g.admit)
 }
 
 func (g *grouper) admit(c *chunk.Chunk) error {

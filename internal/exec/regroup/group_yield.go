@@ -9,13 +9,18 @@ import (
 
 	"github.com/wasmudf/wasmudf/internal/column/arrays"
 	"github.com/wasmudf/wasmudf/internal/column/keyorder"
-	"github.com/wasmudf/wasmudf/internal/column/types"
 	"github.com/wasmudf/wasmudf/internal/exec/chunk"
 )
 
-// yieldGroups yields the groups in memory in their keys' order. With asRows, its chunks are not grouped, and
-// each row has its key.
-func (g *grouper) yieldGroups(limits chunk.Limits, asRows bool, yield chunk.Yield) error {
+// yieldGroups yields the groups in memory in their keys' order.
+func (g *grouper) yieldGroups(yield chunk.Yield) error { return g.yieldInOrder(g.batch, false, yield) }
+
+// yieldRows yields the same rows ungrouped, each with its key, for whatever goes on with the grouping.
+func (g *grouper) yieldRows(yield chunk.Yield) error {
+	return g.yieldInOrder(g.sorter.limits, true, yield)
+}
+
+func (g *grouper) yieldInOrder(limits chunk.Limits, asRows bool, yield chunk.Yield) error {
 	if err := g.arrange(g.space, g.distinct); err != nil || len(g.tiles) == 0 {
 		return err
 	}
@@ -57,55 +62,6 @@ func (g *grouper) warm(keys []keyorder.Item, firstNumbers []uint32) {
 		}
 	}
 	runtime.KeepAlive(sum)
-}
-
-// measure tells the bytes of some rows, quickly where all columns have a fixed width.
-type measure struct {
-	fixed    int
-	variable []int // slots
-}
-
-// newMeasure is for the rows of the given chunks.
-func newMeasure(sources ...*chunk.Chunk) (m measure) {
-	for slot, column := range sources[0].Columns {
-		if column == nil {
-			continue
-		}
-		if width := evenWidth(column); width > 0 && !slices.ContainsFunc(sources[1:], func(c *chunk.Chunk) bool { return evenWidth(c.Columns[slot]) != width }) {
-			m.fixed += width
-		} else {
-			m.variable = append(m.variable, slot)
-		}
-	}
-	return m
-}
-
-// evenWidth is the size of each of a column's rows if that is plain to see, or else 0.
-func evenWidth(column arrow.ArrayData) (width int) {
-	switch column.DataType().ID() {
-	case arrow.STRING: // as of partials without errors
-		if arrays.Size(column, 0, column.Len(), 0) == 4*column.Len() {
-			return 4
-		}
-	case arrow.STRUCT:
-		for _, child := range column.Children() {
-			own := evenWidth(child)
-			if own == 0 {
-				return 0
-			}
-			width += own
-		}
-		return width
-	}
-	return types.Width(column.DataType())
-}
-
-func (m measure) size(c *chunk.Chunk, start, n, limit int) int {
-	size := n * m.fixed
-	for _, slot := range m.variable {
-		size += arrays.Size(c.Columns[slot], start, n, limit)
-	}
-	return size
 }
 
 // groupWriter collects the spans of one chunk after another.

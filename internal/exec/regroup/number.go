@@ -54,12 +54,13 @@ type block struct {
 	yield             chunk.Yield
 
 	keySet
-	rows, charged int
+	rows    int
+	charged charge
 }
 
 func (b *block) drop() {
 	b.dropKeys()
-	b.space.Account.Return(b.charged)
+	b.space.Account.Return(int(b.charged))
 }
 
 func (b *block) complete() bool {
@@ -82,11 +83,8 @@ func (b *block) add(c *chunk.Chunk, from int) (to int, err error) {
 			return 0, err
 		}
 	}
-	if more := b.numbering.size() - b.charged; more > 0 {
-		if err := b.space.Account.Charge(more); err != nil {
-			return 0, err
-		}
-		b.charged += more
+	if err := b.charged.raise(b.space.Account, b.numbering.size()); err != nil {
+		return 0, err
 	}
 	rows := c.Only(b.carried)
 	defer rows.Release()

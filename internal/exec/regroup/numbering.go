@@ -110,7 +110,7 @@ func (c *columnNumbering) numberer(data arrow.ArrayData) numberer {
 	case t.ID() == arrow.STRING || t.ID() == arrow.BINARY:
 		offsets, content := arrays.Values[int32](data), slices.Clip(arrays.Buffer(data, 2))
 		return func(out []uint32, from int) { c.texts(out, offsets[from:], content) }
-	case isFloat(t): // equal keys may differ in their bits
+	case arrow.IsFloating(t.ID()): // equal keys may differ in their bits
 	case types.Width(t) == 1:
 		return wordNumberer(c.table, arrays.Values[uint8](data))
 	case types.Width(t) == 2:

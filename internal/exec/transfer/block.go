@@ -94,6 +94,13 @@ func (w *writer) putBytes(at int, s string) {
 	}
 }
 
+// putSchema fills in a pointer to an ArrowSchema, which stays null if t is nil.
+func (w *writer) putSchema(at int, t *arrow.StructType) {
+	if t != nil {
+		w.put32(at, w.schema(arrow.Field{Type: t}))
+	}
+}
+
 func (w *writer) schema(f arrow.Field) int {
 	at := w.record(wire.SchemaSize)
 	w.put32(at+wire.SchemaFormat, w.text(types.Format(f.Type)))
@@ -155,11 +162,10 @@ func (r *Request) lay(w writer) int {
 	w.put32(at+wire.RequestBatchBytes, r.BatchBytes)
 	w.put32(at+wire.RequestTimeMode, int(r.TimeMode))
 	w.put64(at+wire.RequestMemoryLimit, r.MemoryLimit)
-	for i, t := range []*arrow.StructType{r.Input, r.Right, r.Initial, r.Key} {
-		if t != nil {
-			w.put32(at+wire.RequestInput+4*i, w.schema(arrow.Field{Type: t}))
-		}
-	}
+	w.putSchema(at+wire.RequestInput, r.Input)
+	w.putSchema(at+wire.RequestRight, r.Right)
+	w.putSchema(at+wire.RequestInitial, r.Initial)
+	w.putSchema(at+wire.RequestKey, r.Key)
 	if len(r.Constants) > 0 {
 		w.put32(at+wire.RequestConstants, w.columns(r.Constants, 1))
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/wasmudf/wasmudf/internal/format/files"
 )
 
-// Reader is an input. Its other methods are the functions of those names in package files.
+// Reader is an input. Its methods are those of a [files.Reader].
 type Reader interface {
 	array.RecordReader
 	Narrow(columns []int) error
@@ -59,14 +59,9 @@ func Open(ctx context.Context, paths []string, options files.ReadOptions) (Reade
 	return d, nil
 }
 
-type lone struct{ array.RecordReader }
+type lone struct{ *files.Reader }
 
-func (l lone) Narrow(columns []int) error      { return files.Narrow(l.RecordReader, columns) }
-func (l lone) KeepDictionaries(columns []int)  { files.KeepDictionaries(l.RecordReader, columns) }
-func (l lone) Rows() (int64, bool)             { return files.Rows(l.RecordReader) }
-func (l lone) ColumnName(wanted string) string { return files.ColumnName(l.RecordReader, wanted) }
-func (l lone) Notes() []string                 { return files.Notes(l.RecordReader) }
-func (l lone) Found(string) bool               { return false }
+func (lone) Found(string) bool { return false }
 
 // joined reads several files.
 type joined struct {
@@ -120,7 +115,7 @@ func (d *joined) survey(name string, entries []entry) error {
 		}
 		m.index = len(d.members)
 		for _, want := range d.options.Text.Wants {
-			if name := files.ColumnName(m.open, want.Name); name != want.Name {
+			if name := m.open.ColumnName(want.Name); name != want.Name {
 				d.spellings[want.Name] = name
 			}
 		}

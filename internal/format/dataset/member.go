@@ -31,7 +31,7 @@ type member struct {
 	// places has the dataset's index for each of its columns, and keyed those that its folders give.
 	places, keyed []int
 	// open is nil while it is closed.
-	open array.RecordReader
+	open *files.Reader
 }
 
 func (d *joined) newMember(e entry) (_ *member, err error) {
@@ -42,17 +42,17 @@ func (d *joined) newMember(e entry) (_ *member, err error) {
 	if m.open, err = files.Open(d.ctx, e.path, d.options); err != nil {
 		return nil, err
 	}
-	m.schema, m.text = labelled(m.open).Schema(), files.IsText(m.open)
+	m.schema, m.text = labelled(m.open).Schema(), m.open.IsText()
 	for i := range m.schema.NumFields() {
-		m.blank = append(m.blank, files.Blank(m.open, i))
+		m.blank = append(m.blank, m.open.Blank(i))
 	}
 	return m, nil
 }
 
 // labelled gives a column to a pandas index that has a name, and is stored as a range in the file's metadata.
-func labelled(file array.RecordReader) array.RecordReader {
+func labelled(file *files.Reader) array.RecordReader {
 	r, found := lineage.RangeIndex(file.Schema())
-	if rows, counted := files.Rows(file); found && r.Name != nil && counted && r.Labels(rows) {
+	if rows, counted := file.Rows(); found && r.Name != nil && counted && r.Labels(rows) {
 		return r.AsColumn(file)
 	}
 	return file
@@ -140,7 +140,7 @@ func (d *joined) readMember(ctx context.Context, index int, q *ahead.Queue[piece
 	if err := rows.Err(); err != nil {
 		return m.own(err)
 	}
-	return q.Put(ctx, piece{notes: files.Notes(m.open)}, 0)
+	return q.Put(ctx, piece{notes: m.open.Notes()}, 0)
 }
 
 // own marks an error whose row is already the file's own.
@@ -172,8 +172,8 @@ func (r *memberReader) narrow() error {
 		}
 	}
 	r.step = max(madeUpBytes/made, 1)
-	err := files.Narrow(r.open, needed)
-	files.KeepDictionaries(r.open, coded)
+	err := r.open.Narrow(needed)
+	r.open.KeepDictionaries(coded)
 	return err
 }
 

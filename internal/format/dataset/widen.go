@@ -9,7 +9,7 @@ import (
 )
 
 // meaningKeys are the keys of a field's metadata that say what its values mean.
-var meaningKeys = []string{"ARROW:extension:name", "ARROW:extension:metadata", "wasmudf:crs"}
+var meaningKeys = []string{types.ExtensionKey, types.ExtensionMetadataKey, "wasmudf:crs"}
 
 // widen gives a field that holds the values of both, if they differ only in their layout, in the width of their
 // numbers, or in the fields of their structs.
@@ -87,19 +87,18 @@ func widenStruct(a, b *arrow.StructType) arrow.DataType {
 	return arrow.StructOf(fields...)
 }
 
-func isFloat(t arrow.DataType) bool { return arrow.IsFloating(t.ID()) || t.ID() == arrow.FLOAT16 }
-
 func widenNumber(a, b arrow.DataType) arrow.DataType {
 	if types.Width(a) < types.Width(b) {
 		a, b = b, a
 	}
+	floatA, floatB := arrow.IsFloating(a.ID()), arrow.IsFloating(b.ID())
 	integerA, integerB := arrow.IsInteger(a.ID()), arrow.IsInteger(b.ID())
 	signedA, signedB := arrow.IsSignedInteger(a.ID()), arrow.IsSignedInteger(b.ID())
 	p := arrow.PrimitiveTypes
 	switch {
-	case isFloat(a) && isFloat(b):
+	case floatA && floatB:
 		return a
-	case isFloat(a) && integerB, integerA && isFloat(b):
+	case floatA && integerB, integerA && floatB:
 		return p.Float64
 	case integerA && integerB && (signedA == signedB || signedA && types.Width(a) > types.Width(b)):
 		return a

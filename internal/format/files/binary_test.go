@@ -47,7 +47,7 @@ func TestEveryCutIsAnErrorOrHasANote(t *testing.T) {
 			if err == nil {
 				if _, err = testkit.Rows(r); err == nil {
 					passed++
-					filetest.WantText(t, strings.Join(files.Notes(r), "; "),
+					filetest.WantText(t, strings.Join(r.Notes(), "; "),
 						"standard input: the Arrow stream has no end marker; if its writer was stopped early, rows are missing")
 				}
 				r.Release()
@@ -68,10 +68,10 @@ func TestEndMarkerIsOptional(t *testing.T) {
 	for notes, content := range [][]byte{whole, whole[:len(whole)-8]} {
 		r, err := files.Open(t.Context(), filetest.TempFile(t, "in.arrows", content), files.ReadOptions{})
 		testkit.Must(t, err)
-		early := files.Notes(r)
+		early := r.Notes()
 		rows, err := testkit.Rows(r)
-		if err != nil || int64(len(rows)) != in.Rows() || len(early) != 0 || len(files.Notes(r)) != notes {
-			t.Errorf("got %q, %v, and the notes %q and then %q", rows, err, early, files.Notes(r))
+		if err != nil || int64(len(rows)) != in.Rows() || len(early) != 0 || len(r.Notes()) != notes {
+			t.Errorf("got %q, %v, and the notes %q and then %q", rows, err, early, r.Notes())
 		}
 		r.Release()
 	}

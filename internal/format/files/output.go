@@ -52,6 +52,19 @@ func Create(path string, stdout io.Writer) (*Output, error) {
 	return (&Output{name: path}).opened(path)
 }
 
+// WriteFile gives a path, or stdout for "-", all of its content at once.
+func WriteFile(path string, stdout io.Writer, content []byte) error {
+	out, err := Create(path, stdout)
+	if err != nil {
+		return err
+	}
+	defer out.Discard()
+	if _, err := out.Write(content); err != nil {
+		return err
+	}
+	return out.Commit()
+}
+
 func (o *Output) opened(path string) (*Output, error) {
 	if err := o.open(path); err != nil {
 		o.Discard()

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
-
 	"github.com/wasmudf/wasmudf/internal/format/ahead"
 	"github.com/wasmudf/wasmudf/internal/format/guard"
 	"github.com/wasmudf/wasmudf/internal/format/ipc"
@@ -34,7 +32,7 @@ type ReadOptions struct {
 
 // Open reads a file, or standard input for "-". Every batch is validated. The last Release closes
 // the file. A text file is read once here, for its types; ctx ends that and any later reading.
-func Open(ctx context.Context, path string, options ReadOptions) (array.RecordReader, error) {
+func Open(ctx context.Context, path string, options ReadOptions) (*Reader, error) {
 	in := &input{name: path}
 	options.Workers = cmp.Or(options.Workers, ahead.Workers())
 	if path == "-" {
@@ -52,7 +50,7 @@ func Open(ctx context.Context, path string, options ReadOptions) (array.RecordRe
 	} else if err != nil {
 		return nil, err
 	}
-	return reader{batches, in}, nil
+	return &Reader{batches, in}, nil
 }
 
 type emptyError struct{ error }
@@ -65,8 +63,8 @@ func IsEmpty(err error) bool {
 	return is
 }
 
-// reader is what Open returns.
-type reader struct {
+// Reader is an array.RecordReader of one file.
+type Reader struct {
 	*guard.Reader
 	in *input
 }
@@ -131,11 +129,10 @@ func newDecoder(ctx context.Context, in *source, format Format, options ReadOpti
 	return parquet.NewDecoder(ctx, file, options.Workers)
 }
 
-// Narrow tells a reader from Open, before its first batch, that only some columns are needed. It may
+// Narrow tells the reader, before its first batch, that only some columns are needed. It may
 // then leave the others unread and unchecked, and give them the null type in its batches. A column that
 // cannot be read has that type in the schema too, and fails the reader only if it is needed.
-func Narrow(input array.RecordReader, columns []int) error {
-	r := input.(reader)
+func (r *Reader) Narrow(columns []int) error {
 	switch d := r.in.Decoder.(type) {
 	case interface{ Narrow([]int) error }:
 		return r.Blame(guard.Do(func() error { return d.Narrow(columns) }))
@@ -145,29 +142,28 @@ func Narrow(input array.RecordReader, columns []int) error {
 	return nil
 }
 
-// KeepDictionaries lets a reader from Open give those columns of text or bytes, in any batch, as a dictionary of
+// KeepDictionaries lets the reader give those columns of text or bytes, in any batch, as a dictionary of
 // plain values without nulls. It comes before the first batch.
-func KeepDictionaries(input array.RecordReader, columns []int) {
-	if d, ok := input.(reader).in.Decoder.(*parquet.Decoder); ok {
+func (r *Reader) KeepDictionaries(columns []int) {
+	if d, ok := r.in.Decoder.(*parquet.Decoder); ok {
 		d.KeepDictionaries(columns)
 	}
 }
 
-// Rows gives the number of rows that a reader from Open will give, if its format states that.
-func Rows(input array.RecordReader) (rows int64, known bool) {
-	if d, ok := input.(reader).in.Decoder.(*parquet.Decoder); ok {
+// Rows gives the number of rows that the reader will give, if its format states that.
+func (r *Reader) Rows() (rows int64, known bool) {
+	if d, ok := r.in.Decoder.(*parquet.Decoder); ok {
 		return d.Rows(), true
 	}
 	return 0, false
 }
 
-// Notes say what a reader from Open has assumed about its input. Each starts with the input's name. Some
+// Notes say what the reader has assumed about its input. Each starts with the input's name. Some
 // come only once reading has ended, after the others. It may be called while another goroutine reads.
-func Notes(input array.RecordReader) (notes []string) {
-	in := input.(reader).in
-	if d, ok := in.Decoder.(interface{ Notes() []string }); ok {
+func (r *Reader) Notes() (notes []string) {
+	if d, ok := r.in.Decoder.(interface{ Notes() []string }); ok {
 		for _, note := range d.Notes() {
-			notes = append(notes, in.name+": "+note)
+			notes = append(notes, r.in.name+": "+note)
 		}
 	}
 	return notes

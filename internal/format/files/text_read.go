@@ -1,8 +1,6 @@
 package files
 
 import (
-	"github.com/apache/arrow-go/v18/arrow/array"
-
 	"github.com/wasmudf/wasmudf/internal/format/guard"
 	"github.com/wasmudf/wasmudf/internal/format/text"
 )
@@ -27,22 +25,22 @@ func newTextDecoder(in *source, format Format, options ReadOptions) (guard.Decod
 	return table, nil
 }
 
-// IsText reports whether a reader from Open reads CSV, TSV or JSON.
-func IsText(input array.RecordReader) bool {
-	_, is := input.(reader).in.Decoder.(*text.Table)
+// IsText reports whether the reader reads CSV, TSV or JSON.
+func (r *Reader) IsText() bool {
+	_, is := r.in.Decoder.(*text.Table)
 	return is
 }
 
-// Blank reports whether a column of a reader from Open is text only for want of values.
-func Blank(input array.RecordReader, column int) bool {
-	table, ok := input.(reader).in.Decoder.(*text.Table)
+// Blank reports whether a column of the reader is text only for want of values.
+func (r *Reader) Blank(column int) bool {
+	table, ok := r.in.Decoder.(*text.Table)
 	return ok && table.Blank(column)
 }
 
-// ColumnName gives the name that a wanted column has in a reader from Open. It differs only where
+// ColumnName gives the name that a wanted column has in the reader. It differs only where
 // a text file's column was wanted under several spellings.
-func ColumnName(input array.RecordReader, wanted string) string {
-	if d, ok := input.(reader).in.Decoder.(*text.Table); ok {
+func (r *Reader) ColumnName(wanted string) string {
+	if d, ok := r.in.Decoder.(*text.Table); ok {
 		return d.Name(wanted)
 	}
 	return wanted

@@ -127,7 +127,7 @@ func TestEmptyJSONLinesGetANote(t *testing.T) {
 	r, err := files.Open(t.Context(), "-", files.ReadOptions{Stdin: strings.NewReader(""), Format: files.JSONLines, Text: text.Options{Wants: []text.Want{{Name: "n"}}}})
 	testkit.Must(t, err)
 	defer r.Release()
-	filetest.WantText(t, strings.Join(files.Notes(r), "; "), "standard input: it is empty, and is read as no rows")
+	filetest.WantText(t, strings.Join(r.Notes(), "; "), "standard input: it is empty, and is read as no rows")
 }
 
 func TestFormatFlagFixesTheTab(t *testing.T) {

@@ -33,7 +33,7 @@ func readNarrowly(t *testing.T, path string, content []byte, columns []int) (val
 		return nil, false, err
 	}
 	defer r.Release()
-	if err := files.Narrow(r, columns); err != nil {
+	if err := r.Narrow(columns); err != nil {
 		return nil, false, err
 	}
 	for r.Next() {

@@ -64,6 +64,6 @@ func writeFooter(out io.Writer, meta *metadata.FileMetaData, annotations []annot
 	if err != nil {
 		return err
 	}
-	_, err = out.Write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), "PAR1"...))
+	_, err = out.Write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
 	return err
 }

@@ -91,7 +91,7 @@ func TestFlatColumnsInAnyPages(t *testing.T) {
 			options.Workers = 1 + random.IntN(4)
 			r, err := files.Open(t.Context(), "-", options)
 			testkit.Must(t, err)
-			files.KeepDictionaries(r, keep)
+			r.KeepDictionaries(keep)
 			coded := wantColumns(t, r, want)
 			if r.Release(); coded && keep == nil {
 				t.Fatalf("seed %d: a dictionary came unasked", seed)

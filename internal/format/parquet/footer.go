@@ -14,6 +14,9 @@ import (
 	"github.com/wasmudf/wasmudf/internal/format/guard"
 )
 
+// magic starts and ends a file.
+const magic = "PAR1"
+
 var (
 	errEncrypted = guard.Refuse("the Parquet file is encrypted; decrypt it first")
 	errMetadata  = errors.New("its metadata is malformed")
@@ -28,7 +31,7 @@ func readFooter(ctx context.Context, file *io.SectionReader) (*metadata.FileMeta
 	if string(tail[4:]) == "PARE" {
 		return nil, 0, errEncrypted
 	}
-	if err != nil || string(tail[4:]) != "PAR1" {
+	if err != nil || string(tail[4:]) != magic {
 		return nil, 0, guard.Refuse("the file does not end as a Parquet file does, so it is cut off or something else")
 	}
 	footer, start, err := guard.ReadFooter(file, file.Size()-tailSize, int64(binary.LittleEndian.Uint32(tail)), maxFooter)

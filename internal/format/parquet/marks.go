@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/wasmudf/wasmudf/internal/column/types"
 )
 
 // What a file says of a field, and no Arrow type does, goes from the reader to the writer in the
@@ -22,12 +24,8 @@ const (
 	inferredKey = markPrefix + "inferred"
 )
 
-// Keys that Arrow's libraries share.
-const (
-	extensionKey         = "ARROW:extension:name"
-	extensionMetadataKey = "ARROW:extension:metadata"
-	fieldIDKey           = "PARQUET:field_id"
-)
+// fieldIDKey is shared by Arrow's libraries.
+const fieldIDKey = "PARQUET:field_id"
 
 const jsonExtension, uuidExtension, variantExtension = "arrow.json", "arrow.uuid", "arrow.parquet.variant"
 
@@ -70,7 +68,7 @@ func annotationOf(metadata map[string]string) annotation {
 		a.id = new(int32(id))
 	}
 	if a.form == "" {
-		switch metadata[extensionKey] {
+		switch metadata[types.ExtensionKey] {
 		case jsonExtension:
 			a.form = formJSON
 		case uuidExtension:
@@ -92,8 +90,8 @@ func (a annotation) mark(metadata map[string]string) {
 	if a.id != nil {
 		metadata[fieldIDKey] = strconv.Itoa(int(*a.id))
 	}
-	if name, parameters := a.extension(); name != "" && metadata[extensionKey] == "" {
-		metadata[extensionKey], metadata[extensionMetadataKey], metadata[inferredKey] = name, parameters, "true"
+	if name, parameters := a.extension(); name != "" && metadata[types.ExtensionKey] == "" {
+		metadata[types.ExtensionKey], metadata[types.ExtensionMetadataKey], metadata[inferredKey] = name, parameters, "true"
 	}
 }
 
@@ -126,8 +124,8 @@ func (a annotation) extension() (name, parameters string) {
 func unmarked(metadata arrow.Metadata) map[string]string {
 	out := metadata.ToMap()
 	if out[inferredKey] != "" {
-		delete(out, extensionKey)
-		delete(out, extensionMetadataKey)
+		delete(out, types.ExtensionKey)
+		delete(out, types.ExtensionMetadataKey)
 	}
 	maps.DeleteFunc(out, func(key, _ string) bool { return strings.HasPrefix(key, markPrefix) })
 	return out

@@ -18,7 +18,7 @@ func readOnly(t *testing.T, content []byte, columns ...int) (out filetest.Table,
 	r, err := files.Open(t.Context(), "-", filetest.Pipe(content))
 	testkit.Must(t, err)
 	defer r.Release()
-	if err := files.Narrow(r, columns); err != nil {
+	if err := r.Narrow(columns); err != nil {
 		return out, err
 	}
 	out.Schema = r.Schema()

@@ -23,7 +23,6 @@ const (
 	laneBatches = 256
 	// pendingBytes bounds the rows of the row groups that have ended, and are not yet spliced.
 	pendingBytes = 2 * rowGroupBytes
-	magic        = "PAR1"
 )
 
 type splicer struct {

@@ -40,7 +40,7 @@ var (
 func (w *typeWriter) field(f arrow.Field, depth int) (s storage, err error) {
 	marks, t := f.Metadata.ToMap(), recode.ValueType(f.Type)
 	if extension, ok := f.Type.(arrow.ExtensionType); ok {
-		marks[extensionKey] = extension.ExtensionName()
+		marks[types.ExtensionKey] = extension.ExtensionName()
 	}
 	a, metadata := annotationOf(marks), unmarked(f.Metadata)
 	if a.form == formUnknown {
@@ -80,7 +80,7 @@ func (w *typeWriter) field(f arrow.Field, depth int) (s storage, err error) {
 		storedType = func() arrow.DataType { return stored }
 	}
 	if extension, ok := f.Type.(arrow.ExtensionType); ok {
-		metadata[extensionKey], metadata[extensionMetadataKey] = extension.ExtensionName(), extension.Serialize()
+		metadata[types.ExtensionKey], metadata[types.ExtensionMetadataKey] = extension.ExtensionName(), extension.Serialize()
 	}
 	id := arrow.NewMetadata([]string{fieldIDKey}, []string{strconv.Itoa(len(w.annotations))})
 	w.annotations = append(w.annotations, a)

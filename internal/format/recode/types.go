@@ -11,21 +11,16 @@ import (
 
 // Contains reports whether a type is, or holds, one of those kinds.
 func Contains(t arrow.DataType, ids ...arrow.Type) bool {
-	return ContainsFunc(t, func(t arrow.DataType) bool { return slices.Contains(ids, t.ID()) })
-}
-
-// ContainsFunc is Contains for any test.
-func ContainsFunc(t arrow.DataType, match func(arrow.DataType) bool) bool {
-	if match(t) {
+	if slices.Contains(ids, t.ID()) {
 		return true
 	}
 	switch t := t.(type) {
 	case arrow.ExtensionType:
-		return ContainsFunc(t.StorageType(), match)
+		return Contains(t.StorageType(), ids...)
 	case *arrow.DictionaryType:
-		return ContainsFunc(t.ValueType, match)
+		return Contains(t.ValueType, ids...)
 	}
-	return slices.ContainsFunc(types.Children(t), func(f arrow.Field) bool { return ContainsFunc(f.Type, match) })
+	return slices.ContainsFunc(types.Children(t), func(f arrow.Field) bool { return Contains(f.Type, ids...) })
 }
 
 // ValueType looks through extensions, dictionaries and run ends, at the top of a type only.

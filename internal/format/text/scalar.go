@@ -46,7 +46,7 @@ func classOf(t arrow.DataType) class {
 	case arrow.STRUCT, arrow.LIST, arrow.FIXED_SIZE_LIST, arrow.MAP:
 		return classNested
 	default:
-		if arrow.IsInteger(id) || arrow.IsFloating(id) || arrow.IsDecimal(id) || id == arrow.FLOAT16 {
+		if arrow.IsInteger(id) || arrow.IsFloating(id) || arrow.IsDecimal(id) {
 			return classNumber
 		}
 	}

@@ -196,7 +196,7 @@ func (s *scalar) notOne(c *candidate, h *hypothesis) string {
 // and no float is narrowed, since the column may also be kept.
 func (s *scalar) declaredType(k kinds) arrow.DataType {
 	switch id := s.want.Type.ID(); {
-	case !arrow.IsFloating(id) && id != arrow.FLOAT16:
+	case !arrow.IsFloating(id):
 		return s.want.Type
 	case k != 0 && k&(kindFloat|kindCode|kindHugeInt) == 0:
 		return arrow.PrimitiveTypes.Int64

@@ -12,11 +12,14 @@ import (
 
 // IsPython tells whether a path is a .py file or a Python project.
 func IsPython(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return err == nil && filepath.Ext(path) == ".py"
-	}
-	name, _ := detect(path)
-	return name == "python"
+	name, _ := detect(path) // which finds no language in a file
+	return name == "python" || IsPythonFile(path)
+}
+
+// IsPythonFile tells whether a path is a guest of one .py file.
+func IsPythonFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && filepath.Ext(path) == ".py"
 }
 
 // Python is Guest for what IsPython accepts. It imports the guest, and so needs a sandbox.
@@ -38,6 +41,7 @@ func pythonToolchain(context.Context) error {
 	return err
 }
 
+// pythonGuest answers a caller of Guest who has not asked IsPython.
 func pythonGuest(_ context.Context, dir string) ([]byte, error) {
 	return nil, fmt.Errorf("%s is a Python project, which is built in a sandbox", dir)
 }

@@ -35,13 +35,5 @@ func (c *Case) rewrite(rows map[*run]string) error {
 		}
 		lines = slices.Replace(lines, from, to, strings.ReplaceAll(text, "\n", newline))
 	}
-	out, err := files.Create(c.path, nil)
-	if err != nil {
-		return err
-	}
-	defer out.Discard()
-	if _, err := out.Write([]byte(strings.Join(lines, ""))); err != nil {
-		return err
-	}
-	return out.Commit()
+	return files.WriteFile(c.path, nil, []byte(strings.Join(lines, "")))
 }

@@ -59,8 +59,6 @@ type Tenant interface {
 	// OnShortage has spare called, on a goroutine of its own, every so often while a Reserve waits.
 	// It may still be called just after withdraw.
 	OnShortage(spare func()) (withdraw func())
-	// MemoryLimit is the size in bytes that one instance's memory may grow to.
-	MemoryLimit() int64
 	Limits() Limits
 	// Spill charges bytes of temporary files, or returns them if delta is negative. Past the limit
 	// it charges nothing, and fails with runtime.ErrSpill.

@@ -20,8 +20,7 @@ type meter struct {
 	unpaid                 debt
 	targets                []uint32
 	// calls says that the function makes one.
-	calls        bool
-	seedFailures map[uint32]bool
+	calls bool
 	// widest is the most parameters that any type, and so any block, has.
 	widest int
 	// deposit is the most that is unpaid at any of its calls and returns. A frame may hold that
@@ -170,7 +169,7 @@ func (m *meter) translate(i int, in instruction) {
 	case opCheck:
 		m.check()
 	case opCall:
-		if seedsHashMap(m.body.code, i, m.seedFailures) {
+		if m.seedsHashMap(m.body.code, i) {
 			// Asking for no bytes leaves the seed at zero, so that a function with a HashMap really is pure.
 			m.out.bytes(opDrop, opI32Const, 0)
 		}

@@ -33,6 +33,8 @@ type module struct {
 	passiveSizes map[uint32]int
 	// referable marks the functions that are named outside code. Only those may be in a ref.func.
 	referable map[uint32]bool
+	// seedFailures is filled by isSeedFailure.
+	seedFailures map[uint32]bool
 
 	mutableGlobals uint64
 	stack          Stack

@@ -244,7 +244,7 @@ func (r *rewriter) elementSection() (w writer) {
 func (r *rewriter) code() (code, hints writer) {
 	var bodies, hinted writer
 	hintedFuncs := 0
-	m := meter{rewriter: r, seedFailures: r.addressesOf(hashSeedFailure)}
+	m := meter{rewriter: r}
 	for _, t := range r.types {
 		m.widest = max(m.widest, len(t.Params))
 	}

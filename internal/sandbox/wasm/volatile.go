@@ -10,14 +10,8 @@ import (
 	"github.com/wasmudf/wasmudf/internal/wire"
 )
 
-const (
-	// oldCCode starts the name that the first release's C SDK gave a function's code. It exported none.
-	oldCCode = "wudf__call_"
-	// hashSeedFailure is the message with which Rust's standard library checks that it got the
-	// hashSeedBytes for HashMap. Once inlined, nothing else tells that call from a draw.
-	hashSeedFailure = "failed to generate random data"
-	hashSeedBytes   = 16
-)
+// oldCCode starts the name that the first release's C SDK gave a function's code. It exported none.
+const oldCCode = "wudf__call_"
 
 // callGraph is kept backwards. Its nodes are the functions, and then the signatures of indirect calls.
 type callGraph struct {
@@ -102,7 +96,6 @@ func (m *module) callGraph(code map[string]uint32) *callGraph {
 		}
 	}
 
-	seedFailures := m.addressesOf(hashSeedFailure)
 	var b body
 	for i := range m.bodies {
 		m.decode(i, &b)
@@ -114,40 +107,12 @@ func (m *module) callGraph(code map[string]uint32) *callGraph {
 			case in.op == opCallIndirect:
 				r := reader{bin: b.immediates(in), end: int(in.end - in.pos)}
 				g.add(caller, signatures[r.u32()])
-			case !seedsHashMap(b.code, at, seedFailures):
+			case !m.seedsHashMap(b.code, at):
 				g.add(caller, in.value)
 			}
 		}
 	}
 	return g
-}
-
-// addressesOf gives where each data segment first has text.
-func (m *module) addressesOf(text string) map[uint32]bool {
-	found := map[uint32]bool{}
-	for _, s := range m.data {
-		if i := bytes.Index(s.content, []byte(text)); i >= 0 {
-			found[s.address+uint32(i)] = true
-		}
-	}
-	return found
-}
-
-// seedsHashMap reports whether a call asks for a seed's length, and the code straight after it has
-// the message for a seed's failure.
-func seedsHashMap(code []instruction, call int, failures map[uint32]bool) bool {
-	if call == 0 || code[call-1].op != opI32Const || code[call-1].value != hashSeedBytes {
-		return false
-	}
-	for _, in := range code[call+1:] {
-		if in.op == opCall || in.op == opEnd {
-			break
-		}
-		if in.op == opI32Const && failures[in.value] {
-			return true
-		}
-	}
-	return false
 }
 
 func (g *callGraph) add(caller, callee uint32) {
