@@ -1,15 +1,19 @@
 GOLANGCI_LINT ?= golangci-lint
 PYTHON ?= python3
 FUZZTIME ?= 10m
+MINUTES ?= 20
 SPARK ?= 4.3.0
 VENV = python/.venvs/spark-$(SPARK)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+comma = ,
 RUST_API = WASMUDF_RUST_TARGET=$(CURDIR)/guests/rust/target go test -count=1 ./internal/dev/api -run Rust
 
-.PHONY: api build dist duckdb header interpreter test test-long test-race test-rust test-libraries test-flight python-env test-python test-release fuzz lint bench bench-duckdb bench-spark
+.PHONY: api build dist duckdb header interpreter test test-long test-race test-rust test-libraries test-flight python-env test-python test-differential test-release fuzz lint bench bench-duckdb bench-spark
 
+# These flags leave out two fifths: symbols, unused parts of wasmtime, and gRPC's debugging pages, whose templates make the
+# linker keep every method.
 build:
-	go build -o wasmudf ./cmd/wasmudf
+	go build -tags grpcnotrace -ldflags='-s -w $(if $(filter linux,$(shell go env GOOS)),-extldflags=-Wl$(comma)--gc-sections)' -o wasmudf ./cmd/wasmudf
 
 # The DuckDB extension, and beside it the command, in which it compiles. Needs a C compiler.
 duckdb: build
@@ -70,6 +74,11 @@ test-python: $(VENV)/ready
 	$(VENV)/bin/pip install --quiet --editable python
 	cd python && ../$(VENV)/bin/mypy && ../$(VENV)/bin/pytest -q $(PYTEST)
 
+# Random jobs against DuckDB and a model, for MINUTES, from a random seed or SEED. Needs every guest language's tools.
+test-differential: $(VENV)/ready
+	$(VENV)/bin/pip install --quiet --editable python
+	cd python/tests && ../../$(VENV)/bin/python -m differential --minutes $(MINUTES) $(if $(SEED),--seed $(SEED))
+
 # This machine's archive, the module as others fetch it, and the README's commands. Needs Linux and git.
 test-release:
 	$(MAKE) dist VERSION='$(VERSION)' TARGETS=$$(go env GOHOSTOS)/$$(go env GOHOSTARCH)
@@ -95,7 +104,7 @@ lint:
 # Needs cargo, and the packages in bench/requirements.txt. It takes about half an hour.
 bench:
 	$(PYTHON) bench/run.py
-	$(PYTHON) bench/report.py --chart docs/performance.svg > bench/out/tables.md
+	$(PYTHON) bench/report.py --charts docs/charts > bench/out/tables.md
 	go test ./bench -run '^$$' -bench 'GCD|ValueState|Stop|Collector|Noisy|Tenants|Python(Process|Instance)' -benchtime 5x
 	go test ./bench -run '^$$' -bench 'OneHuge|Merge|SideFile|Unsorted|ManyFiles|TenMillion|Cycles' -benchtime 1x -timeout 30m
 

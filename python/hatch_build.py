@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,9 @@ class HostHook(BuildHookInterface[Any]):
         if shutil.which("go") is None:
             raise RuntimeError("building wasmudf needs Go on PATH: install it from https://go.dev/dl")
         host = "src/wasmudf/wasmudf-host"
-        command = ["go", "build", "-ldflags=-s -w", "-o", str(Path(self.root, host)), "./cmd/wasmudf"]
+        unused = " -extldflags=-Wl,--gc-sections" if sys.platform == "linux" else ""
+        lean = ["-tags=grpcnotrace", f"-ldflags=-s -w{unused}"]  # as in `make build`
+        command = ["go", "build", *lean, "-o", str(Path(self.root, host)), "./cmd/wasmudf"]
         subprocess.run(command, cwd=repository, check=True)
         build_data["artifacts"].append(host)
         build_data["artifacts"] += self._extension(repository)

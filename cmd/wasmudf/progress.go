@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cheggaaa/pb/v3"
-
 	"github.com/wasmudf/wasmudf/handlers"
 	"github.com/wasmudf/wasmudf/internal/format/files"
 )
@@ -20,9 +18,6 @@ const (
 	// progressDelay keeps the bar out of short runs.
 	progressDelay = time.Second
 	progressTick  = 200 * time.Millisecond
-	// Plain text and carriage returns work on any terminal.
-	barTemplate     = `{{string . "stage"}} {{bar . "[" "=" ">" " " "]"}} {{percent . "%3.0f%%"}} {{string . "figures"}}`
-	spinnerTemplate = `{{string . "stage"}} {{cycle . "|" "/" "-" "\\"}} {{string . "figures"}}`
 )
 
 // progress is a bar on the terminal's last line, which makes way for whatever else is written.
@@ -32,7 +27,7 @@ type progress struct {
 	start    time.Time
 
 	mu    sync.Mutex
-	bar   *pb.ProgressBar
+	turns int // of the spinner
 	stage string
 	stats func() handlers.Stats // nil until the run has begun
 	shown int                   // the width of what is on the line
@@ -50,7 +45,6 @@ func (a *app) withProgress(f *runFlags) (_ *app, _ *progress, end func()) {
 	if f.noProgress || typing || !isTerminal(a.stderr) || os.Getenv("TERM") == "dumb" {
 		return a, p, func() {}
 	}
-	p.bar = pb.New64(0).Set(pb.Static, true)
 	shared := *a
 	shared.stderr, shared.stdout = sharedLine{p, a.stderr}, watchedPipe{p, a.stdout}
 	if isTerminal(a.stdout) {
@@ -96,17 +90,23 @@ func (p *progress) draw() {
 		s := p.stats()
 		figures += fmt.Sprintf(", %s rows in, %s out", thousands(s.RowsIn), thousands(s.RowsOut))
 	}
-	// Once the input is read, as for grouping, nothing says how much is left.
-	at, size := p.meter.Position()
-	template := barTemplate
-	if at >= size {
-		template = spinnerTemplate
-	}
 	// The line must not wrap, even when the terminal echoes ^C after it.
 	width := min(max(cmp.Or(terminalWidth(p.terminal), 80), 4), 100) - 3
-	p.bar.SetTemplateString(template).SetWidth(width).SetTotal(size).SetCurrent(at).Set("stage", p.stage).Set("figures", figures)
-	_, _ = fmt.Fprintf(p.terminal, "\r%-*.*s", width, width, p.bar.String())
+	line := p.stage + " " + p.gauge(width-len(p.stage)-len(figures)-2) + " " + figures
+	_, _ = fmt.Fprintf(p.terminal, "\r%-*.*s", width, width, line)
 	p.shown = width + len("^C")
+}
+
+// gauge is plain text, which works on any terminal. A library would draw it with text/template, which makes the linker
+// keep every exported method of the program.
+func (p *progress) gauge(width int) string {
+	at, size := p.meter.Position()
+	if at >= size { // once the input is read, as for grouping, nothing says how much is left
+		p.turns++
+		return string(`|/-\`[p.turns%4])
+	}
+	share, room := float64(at)/float64(size), max(width-len("[] 100%"), 1)
+	return fmt.Sprintf("[%-*s] %3.0f%%", room, strings.Repeat("=", int(share*float64(room-1)))+">", 100*share)
 }
 
 func (p *progress) clear() {

@@ -27,7 +27,11 @@ func build(output string) error {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	library := filepath.Join(scratch, "wasmudf.so")
-	cmd := exec.Command("go", "build", "-buildmode=c-shared", "-ldflags=-s -w", "-o", library, "github.com/wasmudf/wasmudf/duckdb")
+	lean := "-ldflags=-s -w"
+	if runtime.GOOS == "linux" {
+		lean += " -extldflags=-Wl,--gc-sections" // drops the parts of wasmtime that we never call
+	}
+	cmd := exec.Command("go", "build", "-buildmode=c-shared", lean, "-o", library, "github.com/wasmudf/wasmudf/duckdb")
 	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
 		return err

@@ -76,7 +76,7 @@ func (c contents) addLicences(t target) error {
 		return err
 	}
 	const format = "{{if .Module}}{{if not .Module.Main}}{{.Module.Path}}\t{{.Module.Dir}}\t{{.Dir}}{{end}}{{end}}"
-	linked, err := t.goCommand("list", "-deps", "-f", format, commandPackage)
+	linked, err := t.goCommand("list", leanTags, "-deps", "-f", format, commandPackage)
 	if err != nil {
 		return err
 	}

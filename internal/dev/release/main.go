@@ -98,7 +98,7 @@ func (t target) archive(version string) (name string, archive []byte, err error)
 		binary, ending, pack = "wasmudf.exe", ".zip", packZip
 	}
 	built := filepath.Join(scratch, binary)
-	if _, err := t.goCommand("build", "-trimpath", "-ldflags=-s -w -X main.version="+version, "-o", built, commandPackage); err != nil {
+	if _, err := t.goCommand("build", "-trimpath", leanTags, "-ldflags=-s -w -X main.version="+version, "-o", built, commandPackage); err != nil {
 		return "", nil, err
 	}
 	files := contents{binary: {source: built, mode: 0o755}}
@@ -108,3 +108,6 @@ func (t target) archive(version string) (name string, archive []byte, err error)
 	archive, err = pack(t.name(version), files)
 	return t.name(version) + ending, archive, err
 }
+
+// leanTags makes the command smaller, as in `make build`.
+const leanTags = "-tags=grpcnotrace"
