@@ -1,4 +1,4 @@
-"""Print a run's figures as Markdown tables, and draw its chart."""
+"""Print a run's figures as Markdown tables, and draw its charts."""
 
 import argparse
 from collections.abc import Iterator
@@ -135,12 +135,13 @@ def markdown(found: Results) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", nargs="?", type=Path, default=results.LATEST, help="what run.py wrote")
-    parser.add_argument("--chart", type=Path, metavar="FILE", help="write the chart there, as SVG")
+    parser.add_argument("--charts", type=Path, metavar="FOLDER", help="write the charts there, as SVG")
     args = parser.parse_args()
     found = results.load(args.results)
     print(markdown(found))
-    if args.chart:
-        args.chart.write_text(chart.svg(found))
+    for peer, panels in {PYSPARK: chart.beside_pyspark(found), DUCKDB: chart.beside_duckdb(found)}.items():
+        if args.charts and panels:
+            (args.charts / f"{peer}.svg").write_text(chart.svg(panels))
 
 
 if __name__ == "__main__":
