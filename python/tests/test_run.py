@@ -196,6 +196,24 @@ def test_late_rows_are_told_and_kept(m, tmp_path):
     assert cases.read(tmp_path / "late.arrows")["page"].to_pylist() == ["/a"]
 
 
+def test_a_renamed_variable_is_refused_until_explained(m, conformance_wasm, tmp_path):
+    noon = datetime.datetime(2024, 3, 1, 12, tzinfo=datetime.timezone.utc)
+
+    def events(module, state, **more):
+        times = {"event_time": "ts", "watermark_delay": 60}
+        clicks = USERS.append_column("ts", [[noon]])
+        result = module.run(clicks, "sessionize()", group_by="user", state=tmp_path / state, **times, **more)
+        return result.read_all()["events"].to_pylist()
+
+    assert events(m, "renamed") == events(m, "new") == []
+    # The module's next version differs only in its manifest.
+    with wasmudf.load(conformance_wasm.read_bytes().replace(b'"name":"times"', b'"name":"ticks"')) as later:
+        with pytest.raises(wasmudf.StateError, match=r'rename_variable=\{"times": "ticks"}.*new_variable="ticks"'):
+            events(later, "renamed")
+        assert events(later, "renamed", drain=True, rename_variable={"times": "ticks"}) == [2]
+        assert events(later, "new", drain=True, new_variable="ticks") == [1]
+
+
 def test_unused_columns_of_other_inputs_are_not_read(m):
     start = pa.table({"user": ["ada"], "count": [10], "bad": pa.array([b"\xff"]).view(pa.string())})
     assert m.run(USERS, "running_count()", group_by="user", initial_state=start).read_all()["count"].to_pylist() == [11]
