@@ -25,6 +25,8 @@ type Bound struct {
 // Bind prepares a plan of one scalar call for batches of a schema. The call's arguments may be nested scalar calls.
 // Of the plan's settings it uses BatchRows, Workers, Fresh, Allocator and the two zones. The context covers only
 // the binding. The caller must close the result.
+//
+// Names are looked up only here. Each batch must have the schema's columns in the schema's order.
 func Bind(ctx context.Context, plan Plan, schema *arrow.Schema) (*Bound, error) {
 	b := &Bound{}
 	err := b.bind(ctx, "Bind", abi.Scalar, plan, schema, func(c *call) (err error) {
