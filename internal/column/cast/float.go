@@ -11,7 +11,8 @@ import (
 // Floats of every width travel as float64, with the width in bits beside them. arrow-go's float16
 // is not used: it truncates, and turns subnormals into zero.
 
-func fromHalf(h uint16) float64 {
+// FromHalf gives the exact value of a float16's bits.
+func FromHalf(h uint16) float64 {
 	exponent, fraction := int(h>>10&0x1f), float64(h&0x3ff)
 	var f float64
 	switch {

@@ -198,7 +198,7 @@ func (j *casting) floatReader() func(i int) float64 {
 	switch j.from.ID() {
 	case arrow.FLOAT16:
 		src := input[uint16](j)
-		return func(i int) float64 { return fromHalf(src[i]) }
+		return func(i int) float64 { return FromHalf(src[i]) }
 	case arrow.FLOAT32:
 		src := input[float32](j)
 		return func(i int) float64 { return float64(src[i]) }

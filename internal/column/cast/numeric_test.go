@@ -131,14 +131,14 @@ func TestNumericPairsAgreeWithBigNumbers(t *testing.T) {
 
 func TestFloat16(t *testing.T) {
 	for h, want := range map[uint16]float64{1: 0x1p-24, 0x400: 0x1p-14, 0xc000: -2, 0x7bff: 65504, 0x7c00: math.Inf(1)} {
-		if got := fromHalf(h); got != want {
+		if got := FromHalf(h); got != want {
 			t.Errorf("%#x is %v, want %v", h, got, want)
 		}
 	}
 	var all []uint16
 	for h := range uint16(0x7c00) {
 		all = append(all, h, h|0x8000)
-		mid := (fromHalf(h) + min(fromHalf(h+1), 0x1p16)) / 2
+		mid := (FromHalf(h) + min(FromHalf(h+1), 0x1p16)) / 2
 		if toHalf(math.Nextafter(mid, 0)) != h || toHalf(mid) != h+h%2 || toHalf(math.Nextafter(mid, 1e9)) != h+1 {
 			t.Fatalf("wrong rounding around %v", mid)
 		}

@@ -54,7 +54,7 @@ func Spell(dst []byte, a arrow.Array, row int) ([]byte, bool) {
 	case *array.Float32:
 		dst = s.appendFloat(dst, float64(a.Value(row)), 32)
 	case *array.Float16:
-		dst = s.appendFloat(dst, fromHalf(a.Value(row).Uint16()), 16)
+		dst = s.appendFloat(dst, FromHalf(a.Value(row).Uint16()), 16)
 	case *array.Decimal32:
 		dst = s.appendNumber(dst, signedNumber(int64(a.Value(row)), scaleOf(a)))
 	case *array.Decimal64:

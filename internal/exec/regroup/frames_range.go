@@ -9,9 +9,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
-	"github.com/apache/arrow-go/v18/arrow/float16"
 
 	"github.com/wasmudf/wasmudf/internal/column/arrays"
+	"github.com/wasmudf/wasmudf/internal/column/cast"
 	"github.com/wasmudf/wasmudf/internal/column/keyorder"
 	"github.com/wasmudf/wasmudf/internal/column/types"
 	"github.com/wasmudf/wasmudf/internal/exec/spill"
@@ -125,7 +125,7 @@ func (r *Range) points(data arrow.ArrayData) func(row int) point {
 func numbersOf(data arrow.ArrayData) func(row int) point {
 	switch t := data.DataType(); t.ID() {
 	case arrow.FLOAT16:
-		return reading(data, func(v float16.Num) point { return point{real: float64(v.Float32())} })
+		return reading(data, func(v uint16) point { return point{real: cast.FromHalf(v)} })
 	case arrow.FLOAT32:
 		return reading(data, func(v float32) point { return point{real: float64(v)} })
 	case arrow.FLOAT64:
