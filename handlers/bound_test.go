@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
@@ -59,6 +60,18 @@ func TestBoundFromManyGoroutines(t *testing.T) {
 		}
 		all.Wait()
 	})
+}
+
+func TestBoundRefusesSwappedColumns(t *testing.T) {
+	r := oneEngine(t, runtime.Limits{})
+	six, two := r.array(i64, `[6]`), r.array(i64, `[2]`)
+	bound := r.bind("safe_div(a, b)", handlers.Plan{}, testkit.Batch(r, "a,b", six, two).Schema())
+	if got := eval(r.Context(), bound, testkit.Batch(r, "x,y", six, two)); got != "[3]" {
+		t.Errorf("under other names: %s", got)
+	}
+	if got := eval(r.Context(), bound, testkit.Batch(r, "b,a", two, six)); !strings.Contains(got, "in another order") {
+		t.Errorf("swapped: %s", got)
+	}
 }
 
 func TestBoundAfterFaults(t *testing.T) {

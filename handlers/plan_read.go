@@ -82,6 +82,12 @@ func (f *flow) wrap(batch arrow.RecordBatch, firstRow int64) (*chunk.Chunk, erro
 				Message: fmt.Sprintf("a batch of the %s has %d values of %s, where its schema needs %d of %s",
 					f.name, data.Len(), data.DataType(), c.Rows, want.Type)}
 		}
+		// Columns are taken by position, whatever their names, but one that has moved would give a wrong result.
+		if name := batch.ColumnName(i); name != want.Name && batch.Schema().HasField(want.Name) {
+			c.Release()
+			return nil, &runtime.Error{Code: runtime.ErrInput, Column: want.Name, Row: firstRow + 1,
+				Message: fmt.Sprintf("a batch of the %s has its columns in another order than its schema, with %q in this place", f.name, name)}
+		}
 		data.Retain()
 		c.Columns[i] = data
 	}
