@@ -127,6 +127,12 @@ func TestFilesThatShowLittle(t *testing.T) {
 	}
 }
 
+func TestAFileWithoutValuesLeavesADeclaredColumnItsType(t *testing.T) {
+	run := tree(t, map[string]string{"some/a.csv": "k,v\n1,\n2,NA\n", "some/b.csv": "k,v\n3,7\n", "none/a.csv": "k,v\n1,\n", "none/b.csv": "k,v\n2,NA\n"})
+	run("some", "-f", "add(v, 1)").wantOutput(t, "k,v,add\n1,,\n2,,\n3,7,8.0\n")
+	run("none", "-f", "mean(v)", "--order-by", "v", "--range", "-1:1").wantOutput(t, "k,v,mean\n1,,\n2,,\n")
+}
+
 func TestInitialStateWithCodedKeys(t *testing.T) {
 	long := strings.Repeat("u", 300)
 	coded := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}

@@ -20,6 +20,8 @@ type column struct {
 	arrow.Field
 	// typed is the last file that changed its type.
 	typed *member
+	// blank is its type if no file has a value in it.
+	blank arrow.DataType
 	// files counts those that have it.
 	files int
 	// err says why it cannot be read. That matters only to a run that needs it.
@@ -61,7 +63,7 @@ func (cs *columns) add(m *member) {
 		m.places = append(m.places, at)
 		c := cs.all[at]
 		if c.files++; m.blank[i] {
-			c.Nullable = true
+			c.Nullable, c.blank = true, f.Type
 			continue
 		}
 		c.widen(m, f)
@@ -188,7 +190,7 @@ func matchColumns(members []*member, options text.Options) ([]*column, *arrow.Sc
 		case c.err != nil:
 			c.Field = arrow.Field{Name: c.Name, Type: arrow.Null, Nullable: true}
 		case c.typed == nil && c.keys == nil: // it is blank in every file
-			c.Type = arrow.BinaryTypes.String
+			c.Type = c.blank
 		}
 		fields[i] = c.Field
 	}

@@ -31,7 +31,7 @@ func (r *Reader) IsText() bool {
 	return is
 }
 
-// Blank reports whether a column of the reader is text only for want of values.
+// Blank reports whether a column of a text file has no values to show its type.
 func (r *Reader) Blank(column int) bool {
 	table, ok := r.in.Decoder.(*text.Table)
 	return ok && table.Blank(column)

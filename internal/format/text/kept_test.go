@@ -134,3 +134,15 @@ func TestTextThatACastWouldMisreadIsRefused(t *testing.T) {
 		{"abc", "string", "", ""},
 	})
 }
+
+func TestKeptItemsWithoutValuesLeaveTheirTypeToOtherFiles(t *testing.T) {
+	kept := func(t arrow.DataType) Options {
+		return Options{OneOfSeveral: true, Wants: []Want{{Name: "v", Type: t, Kept: true}}}
+	}
+	checkAll(t, []testCase{
+		{`{"v":[1]}`, kept(arrow.ListOf(float64Type)), "v:list<int64>", "[1]", ""},
+		{`{"v":[null]}`, kept(arrow.ListOf(float64Type)), "v:list<null>", "[null]", ""},
+		{`{"v":["NA"]}`, kept(arrow.ListOf(stringType)), "v:list<string>", `["NA"]`, ""},
+		{`{"v":null}`, kept(arrow.MapOf(int64Type, float64Type)), "v:map<int64, null>", "∅", ""},
+	})
+}

@@ -136,7 +136,7 @@ func (t *Table) settleTypes() error {
 	for _, c := range scalars {
 		s := c.scalar
 		s.verdict = s.judge(file)
-		if within := c.parent != nil && c.parent.wants == nil; within && t.options.OneOfSeveral && c.nesting == 0 && s.want.Type == nil {
+		if within := c.parent != nil && c.parent.wants == nil; within && t.options.OneOfSeveral && c.showsNoType() {
 			s.dataType = arrow.Null
 		}
 		if s.refused && (first == nil || s.remark.line < first.scalar.remark.line) {
@@ -153,6 +153,17 @@ func (t *Table) settleTypes() error {
 	t.schema = arrow.NewSchema(fields, nil)
 	t.batchSchema, t.needed = t.schema, slices.Repeat([]bool{true}, len(fields))
 	return nil
+}
+
+// showsNoType reports whether a place within JSON values has only nulls, and leaves its type to other files.
+// A declared type does so too if the place is kept, as values might have given it another.
+func (c *column) showsNoType() bool {
+	s := c.scalar
+	if s.want.Type == nil {
+		return c.nesting == 0
+	}
+	class := classOf(s.want.Type)
+	return s.want.Kept && s.values == 0 && class != classText && class != classBytes && c != c.parent.key
 }
 
 // remark gives what there is to say about a scalar column.
@@ -196,10 +207,10 @@ func (t *Table) Name(wanted string) string {
 	return wanted
 }
 
-// Blank reports whether a column has no declared type and no values, so that it would do as any type.
+// Blank reports whether a column has no values and is not declared as text, so that it would do as any type.
 func (t *Table) Blank(column int) bool {
 	c := t.columns[column]
-	return c.err == nil && c.isScalar() && c.scalar.want.Type == nil && c.scalar.values == 0
+	return c.err == nil && c.isScalar() && classOf(c.scalar.want.Type) != classText && c.scalar.values == 0
 }
 
 // Narrow says, before the first batch, that only some columns are needed. The others get the null type,
