@@ -94,7 +94,7 @@ func (a *Accumulator) planAggregate(c *call, f *flow) (err error) {
 			slots := append(slices.Clip(args), len(f.fields))
 			byNumber := c.InPhase(driver.Phase{Number: wire.PhaseAddByNumber, Slots: slots, Last: true, Inline: true})
 			a.store.Add, a.store.StartTally = byNumber.Stage, byNumber.StartTally
-			a.store.MostNumbered = min(numberedBytes, p.env.Limits.Bytes) / width
+			a.store.MostNumbered, a.store.MostIdle = min(numberedBytes, p.env.Limits.Bytes)/width, 4*uint64(p.Workers)
 		}
 		a.store.Empty.Release()
 		a.store.Empty.Columns = make([]arrow.ArrayData, 1)

@@ -195,6 +195,30 @@ func TestAccumulatorEndsATally(t *testing.T) {
 	}
 }
 
+// An engine fills one hash table after another, and comes back to them only at the end.
+func TestAccumulatorEndsIdleTallies(t *testing.T) {
+	tenant := testkit.Tenant(t, "wazero", runtime.Limits{})
+	a := accumulator(t, testkit.LoadBytes(t, tenant, testkit.Wasm(t, testkit.Conformance)), "checked_sum(n)", handlers.Plan{Workers: 1})
+	const groups, rounds = 1 << 13, 8
+	numbers := make([]int, groups)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	batch, tables, before := numbersAs(t, numbers), make([][]*handlers.Group, 10), tenant.Usage().Instances
+	for i := range tables {
+		tables[i] = emptyGroups(groups)
+		for range rounds {
+			testkit.Must(t, a.Add(t.Context(), batch, tables[i]))
+		}
+	}
+	if more := tenant.Usage().Instances - before; more < 1 || more > 5 {
+		t.Errorf("%d further instances are in use", more)
+	}
+	for _, own := range tables {
+		wantMultiples(t, a, own, rounds)
+	}
+}
+
 func TestAccumulatorTalliesInEachLanguage(t *testing.T) {
 	for _, language := range []string{"go", "rust", "c", "python"} {
 		t.Run(language, func(t *testing.T) {
@@ -239,6 +263,19 @@ func TestAccumulatorCombinesLargeTables(t *testing.T) {
 	wantMultiples(t, a, all, 3)
 	if a.Drop(all); a.HasGroups() || tenant.Usage().HostMemory != held {
 		t.Errorf("%d bytes are held without a group", tenant.Usage().HostMemory-held)
+	}
+}
+
+// DuckDB makes such a call for every 16 rows of a window.
+func TestAccumulatorCountsWhatSmallCallsHold(t *testing.T) {
+	const limit, heldByEach = 4 << 20, 2000 // as a profile of the heap shows
+	a := accumulator(t, testkit.Load(t, "wazero", testkit.Conformance, runtime.Limits{HostMemory: limit}), "checked_sum(n)", handlers.Plan{})
+	batch, err := numbersAs(t, []int{1}), error(nil)
+	for calls := 0; calls < limit/heldByEach && err == nil; calls++ {
+		err = a.Add(t.Context(), batch, emptyGroups(1))
+	}
+	if !errors.Is(err, runtime.ErrHostMemory) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -43,11 +44,15 @@ type Store struct {
 	MostNumbered int
 	// StartTally is then set too.
 	StartTally func(context.Context) *driver.Tally
+	// MostIdle is how many tallies may start while another gets no rows, before that one is ended.
+	MostIdle uint64
 
 	mu     sync.RWMutex
 	tables map[uint32]*table
 	// heavy has the tables with many rows waiting.
 	heavy sync.Map
+	// tallies counts those that have started.
+	tallies atomic.Uint64
 }
 
 // leastShared is how many groups make a table large.
@@ -231,7 +236,7 @@ func (s *Store) choose(ctx context.Context, groups []*Ref, except uint32) (*sele
 }
 
 // lockOrHelp locks a table. When an engine has read its input, all its threads want the same tables in the same order. So one
-// that finds another flushing flushes a further table, whose error stays with it.
+// that finds another flushing flushes a further table.
 func (s *Store) lockOrHelp(ctx context.Context, t *table) {
 	if t.mu.TryLock() {
 		return
@@ -239,7 +244,7 @@ func (s *Store) lockOrHelp(ctx context.Context, t *table) {
 	if _, flushing := s.heavy.Load(t); flushing {
 		for key := range s.heavy.Range {
 			if other := key.(*table); other != t && other.mu.TryLock() {
-				_ = other.flush(context.WithoutCancel(ctx))
+				other.flushUnasked(ctx)
 				other.mu.Unlock()
 				break
 			}

@@ -19,6 +19,8 @@ const (
 	longestCopied = 32
 
 	linkBytes, slotBytes = 16, 8
+	// These are about what a table and a chunk take beside their rows. An engine's window has one of each for every few rows.
+	tableBytes, chunkBytes = 1 << 10, 1 << 10
 )
 
 // table has a slot for each of its groups. Slots are not used again.
@@ -49,6 +51,8 @@ type table struct {
 	// tally, if it is set, takes the rows in place of waiting.
 	tally       *driver.Tally
 	tallyClosed chan struct{}
+	// talliedAt is the store's count of tallies when this one last got rows.
+	talliedAt uint64
 	// slotOf has the slot of each number.
 	slotOf []uint32
 	// numberOf has each slot's number plus one, or 0. It is nil while the numbers are the slots, as they are in a new table,
@@ -177,7 +181,8 @@ func (t *table) settle(ctx context.Context) error {
 }
 
 func (t *table) charge() error {
-	if more := linkBytes*cap(t.links) + slotBytes*max(cap(t.lists), int(t.slots)) - t.charged; more > 0 && t.err == nil {
+	held := tableBytes + chunkBytes*len(t.waiting) + linkBytes*cap(t.links) + slotBytes*max(cap(t.lists), int(t.slots))
+	if more := held - t.charged; more > 0 && t.err == nil {
 		if len(t.links) > math.MaxInt32/2 {
 			more = -1 // which is refused
 		}

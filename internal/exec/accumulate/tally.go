@@ -9,10 +9,12 @@ import (
 // startTally hands the waiting rows to an instance that keeps their partials, and takes later rows as they come. With many groups,
 // a flush is worth its partials only after more rows than the processor's cache holds. It does nothing if no instance is spare.
 func (t *table) startTally(ctx context.Context) error {
+	t.store.endIdleTallies(ctx)
 	tally := t.store.StartTally(ctx)
 	if tally == nil {
 		return nil
 	}
+	t.store.tallies.Add(1)
 	closed := make(chan struct{})
 	t.tally, t.tallyClosed = tally, closed
 	go func() {
@@ -22,7 +24,7 @@ func (t *table) startTally(ctx context.Context) error {
 			t.mu.Lock()
 			defer t.mu.Unlock()
 			if t.tally == tally {
-				_ = t.fail(chunk.Guard(func() error { return t.flush(context.WithoutCancel(ctx)) })) // the error stays with the table
+				t.flushUnasked(ctx)
 			}
 		}
 	}()
@@ -31,8 +33,22 @@ func (t *table) startTally(ctx context.Context) error {
 	return chunk.YieldAll(waiting, func(rows *chunk.Chunk) error { return t.addToTally(ctx, rows) })
 }
 
+// endIdleTallies keeps the instances few, as their memory is not in the account. An engine sets a full hash table aside
+// until its input ends, and does not say so.
+func (s *Store) endIdleTallies(ctx context.Context) {
+	for key := range s.heavy.Range {
+		if t := key.(*table); t.mu.TryLock() {
+			if t.tally != nil && s.tallies.Load()-t.talliedAt >= s.MostIdle {
+				t.flushUnasked(ctx)
+			}
+			t.mu.Unlock()
+		}
+	}
+}
+
 // addToTally takes numbered rows.
 func (t *table) addToTally(ctx context.Context, rows *chunk.Chunk) error {
+	t.talliedAt = t.store.tallies.Load()
 	err := t.fail(t.tally.Add(ctx, rows))
 	if err != nil {
 		t.closeTally()

@@ -155,6 +155,11 @@ func (t *table) flush(ctx context.Context) error {
 	return nil
 }
 
+// flushUnasked is for a caller that has no group here, and may serve another query. So an error stays with the table.
+func (t *table) flushUnasked(ctx context.Context) {
+	_ = t.fail(chunk.Guard(func() error { return t.flush(context.WithoutCancel(ctx)) }))
+}
+
 func (t *table) flushNumbered(ctx context.Context) error {
 	groups := &chunk.Chunk{}
 	groups.SetBounds(make([]uint32, len(t.slotOf)+1))
