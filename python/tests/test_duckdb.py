@@ -202,10 +202,13 @@ def test_kept_rows_stay_within_the_memory_limit(conformance_wasm):
         for frame in (5000, 4095):
             window = f"u_total(i ORDER BY -i) OVER (ORDER BY i ROWS BETWEEN CURRENT ROW AND {frame} FOLLOWING)"
             refused(con, f"SELECT {window} FROM range(30000) t(i)", "(memory_limit)")
-        distinct = "u_checked_sum(DISTINCT i) OVER w = sum(i) OVER w ok FROM range(20000) t(i)"
+        # Each node of a window's tree costs far more than its partial.
+        refused(
+            con, "SELECT u_checked_sum(i) OVER (ORDER BY i ROWS 9 PRECEDING) FROM range(600000) t(i)", "(memory_limit)"
+        )
+        distinct = "u_checked_sum(DISTINCT i) OVER w = sum(i) OVER w ok FROM range(8000) t(i)"
         assert (
-            one(con, f"SELECT count_if(ok) FROM (SELECT {distinct} WINDOW w AS (ORDER BY i ROWS 50 PRECEDING))")
-            == 20000
+            one(con, f"SELECT count_if(ok) FROM (SELECT {distinct} WINDOW w AS (ORDER BY i ROWS 50 PRECEDING))") == 8000
         )
         assert one(con, "SELECT u_total(i) FROM range(2000000) t(i)") == sum(range(2000000))
         assert one(con, "SELECT u_checked_sum(i) FROM range(20000000) t(i)") == 199999990000000
