@@ -1,13 +1,14 @@
 """Compares wasmudf's result with the model's, and the model's with DuckDB's."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from . import kinds, model, sql
-from .job import TEXT_FORMATS, Columns, Job, Refusal
+from .job import ROUNDED, TEXT_FORMATS, Columns, Job, Refusal
 from .read import Text
 from .run import Runner
 
@@ -48,10 +49,10 @@ def compare(job: Job, who: str, got: Columns, expected: Columns) -> None:
             who == "DuckDB" or job.route == "extension" or any(f.writer == "duckdb" for f in job.input.files)
         )
         signed_zero = _carried(job, name) and job.query.shape != "aggregate" and not through_duckdb
+        rounded = job.query.calls.get(name) == ROUNDED
         for row, (a, b) in enumerate(zip(got[name], values)):
-            assert _same(a, b, signed_zero), (
-                f"row {row}, column {name}: {who} gave {a!r:.200}, and the model {b!r:.200}"
-            )
+            same = _same(a, b, signed_zero) or (rounded and None not in (a, b) and abs(a - b) < 1e-8)
+            assert same, f"row {row}, column {name}: {who} gave {a!r:.200}, and the model {b!r:.200}"
 
 
 def _by_partition(columns: Columns, keys: list[str]) -> Columns:
@@ -73,11 +74,16 @@ def check(job: Job, runner: Runner, folder: Path) -> str:
         raise AssertionError(f"the model refuses with {predicted}, and wasmudf does not") from None
     compare(job, "DuckDB", sql.result(duckdb.default_connection(), job).to_pydict(), expected)
     got = runner.run(job, folder, list(expected))
+    outcome = "spilled" if runner.spilled else "ran"
+    if ROUNDED in job.query.calls.values() and job.route != "extension":
+        (folder / "again").mkdir()
+        again = runner.run(replace(job, resources=job.other_resources), folder / "again", list(expected))
+        assert all(again[alias] == got[alias] for alias in job.query.calls), "other resources gave other bits"
     got = {name: _parsed(job, name, values, expected.get(name, [])) for name, values in got.items()}
     if job.partition_by:
         got, expected = _by_partition(got, job.partition_by), _by_partition(expected, job.partition_by)
     compare(job, "wasmudf", got, expected)
-    return "spilled" if runner.spilled else "ran"
+    return outcome
 
 
 def describe(seed: int, job: Job) -> str:

@@ -1,6 +1,7 @@
 """Draws a whole job from a seed. Any change to the drawing gives the seeds other jobs."""
 
 from random import Random
+from typing import Any
 
 from . import kinds
 from .draw_dataset import draw_dataset, draw_storage
@@ -23,9 +24,17 @@ def _rows(rng: Random, shape: str) -> int:
     [most] = rng.choices(list(sizes), list(sizes.values()))
     if most == _MANY_KEYS:
         return most
-    # Ties make the frames of a range long, however short its reach.
-    most = min(most, {"range": 1500, "frame": 12_000}.get(shape, most))
+    most = min(most, 30_000) if shape in ("frame", "range") else most
     return rng.randint(most // 4, most)
+
+
+def _resources(rng: Random, rows: int) -> dict[str, Any]:
+    resources = {
+        "batch_rows": rng.choice([None, None, rows // 300 + 1, rows // 20 + 2, 1000, 100_000]),
+        "workers": rng.choice([None, 1, 2, 3, 7]),
+        "group_memory": rng.choice([None, None, rows // 2 + 1, 4 * rows + 1, 30 * rows + 1, "1MiB"]),
+    }
+    return {name: value for name, value in resources.items() if value}
 
 
 def _route(rng: Random, query: Query, data: Dataset, right: Dataset | None) -> str:
@@ -81,11 +90,6 @@ def draw(seed: int) -> Job:
         query.keep += ["row"] * ("row" not in query.keep and rng.random() < 0.8)
 
     most = max(rows, len(right.columns["row"]) if right else 0)
-    resources = {
-        "batch_rows": rng.choice([None, None, most // 300 + 1, most // 20 + 2, 1000, 100_000]),
-        "workers": rng.choice([None, 1, 2, 3, 7]),
-        "group_memory": rng.choice([None, None, most // 2 + 1, 4 * most + 1, 30 * most + 1, "1MiB"]),
-    }
     output = rng.choice(
         ["parquet"] * 4 + ["arrow", "arrows", "arrows.zst", "csv", "csv.gz", "tsv", "jsonl", "jsonl.zst"]
     )
@@ -98,7 +102,8 @@ def draw(seed: int) -> Job:
         route,
         language=rng.choices(LANGUAGES, [3, 3, 3, 2])[0],
         engine=rng.choice(ENGINES),
-        resources={name: value for name, value in resources.items() if value},
+        resources=_resources(rng, most),
+        other_resources=_resources(rng, most),
         output="out." + (output.partition(".")[0] if partition_by else output),
         compression=rng.choice([None, "zstd", "gzip", "brotli", "lz4", "none"]) if output == "parquet" else None,
         partition_by=partition_by,

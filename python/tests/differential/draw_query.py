@@ -5,7 +5,7 @@ from decimal import Decimal
 from random import Random
 from typing import Any
 
-from .job import OVERFLOWING, Call, Constant, Expression, Query
+from .job import OVERFLOWING, ROUNDED, Call, Constant, Expression, Query
 from .kinds import DECIMAL, FLOAT, Kind
 
 MERGEABLE = ("average", "checked_sum", "dot", "joined", "most_common", "residues")
@@ -87,10 +87,14 @@ def draw_query(rng: Random, shape: str, kinds: dict[str, Kind], rows: int) -> Qu
     elif shape in ("aggregate", "frame", "range"):
         query.keys = rng.sample(keys, rng.choice([0, 1, 1, 1, 1, 2, 2, 3]))
         functions = rng.choice([MERGEABLE, MERGEABLE[:3], MERGEABLE[:2], PLAIN, MERGEABLE + PLAIN, MERGEABLE + PLAIN])
+        if shape == "range" and rows > _MOST_IN_WIDE_FRAMES:  # ties make frames long, however short their reach
+            functions = [name for name in functions if name not in ("joined", "most_common", "residues")]
         calls = [_aggregate(rng, function) for function in rng.choices(functions, k=rng.randint(1, 4))]
         if rng.random() < 0.15:
             calls.insert(rng.randint(0, len(calls)), OVERFLOWING)
             query.null_on_error = rng.random() < 0.8
+        if rng.random() < 0.15:
+            calls.append(ROUNDED)
         if shape == "frame":
             query.window = _window(rng, 1, rows <= _MOST_IN_WIDE_FRAMES)
         if shape == "range":

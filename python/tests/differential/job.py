@@ -37,6 +37,8 @@ class Constant:
 Expression = Call | Constant | str
 """A string is a column's name."""
 OVERFLOWING = Call("checked_sum", ("heavy",))
+ROUNDED = Call("average", (Call("add", ("v", Constant(0.1))),))
+"""The one call whose last bits depend on the order of its sums."""
 
 
 @dataclass
@@ -90,6 +92,8 @@ class Job:
     engine: str
     resources: dict[str, Any]
     """Options that must not change the result."""
+    other_resources: dict[str, Any]
+    """For a second run, if the query has `ROUNDED`."""
     output: str
     """The name of the command's output, whose extensions give its format."""
     compression: str | None
