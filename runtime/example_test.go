@@ -91,3 +91,40 @@ func ExampleTenant_LoadCompiled() {
 	fmt.Println(len(mod.Manifest().Functions), "functions, compiled here for", worker.Usage().CompileTime)
 	// Output: 20 functions, compiled here for 0s
 }
+
+// Runtimes that use the command's cache share its compiled code, and each other's.
+func ExampleUserCacheDir() {
+	// The variable keeps this example out of your own cache.
+	dir, err := os.MkdirTemp("", "cache")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := os.Setenv("WASMUDF_CACHE", dir); err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.Unsetenv("WASMUDF_CACHE") }()
+
+	wasm, err := os.ReadFile("../api/abi1.wasm")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for range 2 {
+		rt, err := runtime.New(runtime.Config{CacheDir: runtime.UserCacheDir()})
+		if err != nil {
+			log.Fatal(err)
+		}
+		tenant, err := rt.Tenant("acme", runtime.Limits{})
+		if err != nil {
+			log.Fatal(err)
+		}
+		if _, err := tenant.Load(context.Background(), wasm); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println("compiled:", tenant.Usage().CompileTime > 0)
+		_ = rt.Close()
+	}
+	// Output:
+	// compiled: true
+	// compiled: false
+}

@@ -16,6 +16,13 @@ def blocks(page, kind):
     return re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL)
 
 
+def run_sessions(page, **names):
+    session = doctest.DocTestParser().get_doctest("".join(blocks(page, "pycon")), names, "page", None, 0)
+    failed, attempted = doctest.DocTestRunner(verbose=False).run(session)
+    assert attempted
+    assert not failed
+
+
 def run_page(name, monkeypatch, **names):
     monkeypatch.chdir(REPOSITORY)
     code = blocks((REPOSITORY / "docs" / name).read_text(), "python")
@@ -64,8 +71,17 @@ def test_pyspark(monkeypatch, tmp_path, spark):
     page = (REPOSITORY / "docs/pyspark.md").read_text()
     subprocess.run([wasmudf._host.PROGRAM, "new", "port"], check=True)
     Path("port/literal.go").write_text(*blocks(page, "go"))
-    session = doctest.DocTestParser().get_doctest("".join(blocks(page, "pycon")), {"spark": spark}, "page", None, 0)
     with setting(spark, "spark.sql.session.timeZone", "UTC"):
-        failed, attempted = doctest.DocTestRunner(verbose=False).run(session)
-    assert attempted
-    assert not failed
+        run_sessions(page, spark=spark)
+
+
+def test_side_files(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    page = (REPOSITORY / "docs/side-files.md").read_text()
+    subprocess.run([wasmudf._host.PROGRAM, "new", "udfs"], check=True)
+    (code,) = blocks(page, "go")
+    Path("udfs/words.go").write_text('package udfs\nimport ("os"; "slices"; "strings"; "sync")\n' + code)
+    Path("data").mkdir()
+    Path("data/english.txt").write_text("a\nthe\n")
+    Path("posts.csv").write_text("word\nthe\ncat\n")
+    run_sessions(page, wasmudf=wasmudf)
