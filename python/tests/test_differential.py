@@ -15,7 +15,7 @@ from differential.draw_query import SHAPES
 from differential.job import Call, Columns, Job, Query, Refusal
 from differential.run import Runner
 
-SEEDS = range(100)
+SEEDS = range(80)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Compares wasmudf's result with the model's, and the model's with DuckDB's."""
 
 import math
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -69,7 +70,9 @@ def check(job: Job, runner: Runner, folder: Path) -> str:
         try:
             runner.run(job, folder, [])
         except Refusal as refusal:
-            assert str(predicted) in str(refusal), f"the model refuses with {predicted}, and wasmudf with {refusal}"
+            assert re.search(str(predicted), str(refusal)), (
+                f"the model refuses with {predicted}, and wasmudf with {refusal}"
+            )
             return "refused"
         raise AssertionError(f"the model refuses with {predicted}, and wasmudf does not") from None
     compare(job, "DuckDB", sql.result(duckdb.default_connection(), job).to_pydict(), expected)

@@ -14,7 +14,7 @@ TEXT_FORMATS = ("csv", "tsv", "jsonl")
 
 
 class Refusal(Exception):
-    """A run failed, or the model says that it must. The model's text is a part of wasmudf's message."""
+    """A run failed, or the model says that it must. The model's text is a pattern for wasmudf's message."""
 
 
 @dataclass(frozen=True)

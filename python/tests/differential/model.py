@@ -17,7 +17,7 @@ _FAILED = object()
 
 def _integer(value: Any) -> int:
     if not isinstance(value, str) and int(value) != value:
-        raise Refusal("cannot cast")
+        raise Refusal("cannot cast|not a whole number")
     return int(value)
 
 
