@@ -16,7 +16,7 @@ _FAILED = object()
 
 
 def _integer(value: Any) -> int:
-    if not isinstance(value, str) and int(value) != value:
+    if "." in value if isinstance(value, str) else int(value) != value:
         raise Refusal("cannot cast|not a whole number")
     return int(value)
 
