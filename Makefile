@@ -46,7 +46,7 @@ test-long:
 test-race:
 	go test -race ./runtime/... ./internal/dev/hostile ./internal/sandbox/cache ./internal/state/storage/... ./internal/format/ahead
 	go test -race ./internal/exec/regroup ./internal/format/parquet ./internal/format/text -run 'GroupWith|GroupReleases|AnySizeAndSkew/all_distinct|AnyPages|Blocks'
-	go test -race ./handlers -run 'Bound|ManyGroups|Embedders|TwoSteps|CloseAndCancel|DoNotWait|EarlyStop|Cogroup|ReaderFaults'
+	go test -race ./handlers -run 'Bound|EndsATally|CombinesLarge|Embedders|TwoSteps|CloseAndCancel|DoNotWait|EarlyStop|Cogroup|ReaderFaults'
 
 # The Rust SDK's own lints and tests, and the Rust examples, which download crates.
 test-rust:
