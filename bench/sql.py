@@ -10,7 +10,7 @@ import wasmudf.duckdb
 import build
 import report
 
-ROWS, TURNS = 10_000_000, 9
+ROWS, TURNS = 10_000_000, 30
 # Each job has a query, and what each side puts into it.
 JOBS = {
     "gcd of 30-bit integers": ("SELECT sum({}(a, b)) FROM t", {"Built in": "gcd", "guest": "u_gcd64"}),

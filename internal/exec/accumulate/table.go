@@ -207,7 +207,7 @@ func (t *table) shorten(ctx context.Context, slot uint32) error {
 }
 
 func (t *table) mergeAll(ctx context.Context) error {
-	var slots []uint32
+	slots := make([]uint32, 0, len(t.lists))
 	for slot, last := range t.lists {
 		if last != 0 {
 			slots = append(slots, uint32(slot))
@@ -220,6 +220,9 @@ func (t *table) mergeAll(ctx context.Context) error {
 func (t *table) merge(ctx context.Context, slots []uint32, all bool) error {
 	chosen, places := t.store.newSelection(len(slots)), make([]int32, len(t.parts.all))
 	defer chosen.release()
+	if all {
+		chosen.spans = slices.Grow(chosen.spans, len(t.links))
+	}
 	for _, slot := range slots {
 		if err := t.choose(t.lists[slot], chosen, places); err != nil {
 			return err
