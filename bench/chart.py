@@ -25,7 +25,7 @@ def beside_pyspark(results: Results) -> list[Panel]:
     for suite, title in {"rows": "Row by row", "vector": "Vectorised", "scalars": "Python scalars"}.items():
         figures = Figures(results, suite)
         if means := figures.mean_speedups():
-            heading = f"{title}: speed over PySpark's worker, mean of {len(figures.rows)} cases (longer is faster)"
+            heading = f"{title}, mean of {len(figures.rows)} cases: speed (longer is faster)"
             panels.append(Panel(heading, {PYSPARK: 1.0, **means}, max(1.0, *means.values())))
     return panels
 
